@@ -1,0 +1,1 @@
+"""The specification of the core: bit-exact, cycle-accurate, and free of Amaranth."""

@@ -1,0 +1,1 @@
+"""Simulators: the cycle-by-cycle bench, and Verilated designs as shared libraries."""

@@ -1,0 +1,20 @@
+"""A Hopfield network core generator for FPGAs."""
+
+from importlib import import_module
+from typing import Any
+
+# Resolved on first use, so that `hopfield --help` does not wait for NumPy.
+_HOMES = {
+    "CheckFailed": "errors",
+    "CoreConfig": "config",
+    "Device": "device",
+    "InputError": "errors",
+    "Network": "network",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from hopfield_fpga.cli import main
+
+raise SystemExit(main())

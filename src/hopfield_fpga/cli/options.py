@@ -1,0 +1,59 @@
+"""The options that verbs share: which core, and where it runs."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hopfield_fpga.backends import BACKENDS
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.device import Device
+from hopfield_fpga.progress import log
+
+OVERRIDES = {
+    "neurons": "the largest network that the core holds",
+    "weight_bits": "bits in a weight; 1 means -1 or +1",
+    "lanes": "weights added in a cycle",
+    "replicas": "states that share the weights",
+}
+
+
+def add_core_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the core")
+    source = group.add_mutually_exclusive_group()
+    source.add_argument("--preset", metavar="NAME", help="a named core")
+    source.add_argument("--config", metavar="FILE.toml", type=Path, help="a core from a file")
+    for name, meaning in OVERRIDES.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=meaning)
+
+
+def add_backend_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("where it runs")
+    group.add_argument("--backend", choices=BACKENDS, help="default: model, or board with --port")
+    group.add_argument("--port", help="the board's serial port")
+    group.add_argument("--seed", type=int, default=0, help="default: 0")
+
+
+def overrides(args: Namespace) -> dict[str, int]:
+    return {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
+
+
+def chosen_core(args: Namespace, preset: str = "default") -> CoreConfig:
+    """The core that the options name, starting from `preset` if they name none."""
+    if args.config:
+        return CoreConfig.from_toml(args.config, **overrides(args))
+    return CoreConfig.preset(args.preset or preset, **overrides(args))
+
+
+def open_device(args: Namespace, fitting: Callable[[], dict[str, Any]]) -> Device:
+    """The named core, else the board's own, else one made from the settings that fit the input."""
+    on_board = args.backend == "board" or (args.port and not args.backend)
+    if args.preset or args.config:
+        config = chosen_core(args)
+    elif on_board:
+        config = None
+    else:
+        config = CoreConfig.from_settings(fitting(), **overrides(args))
+    device = Device(config, args.backend, args.port)
+    log.info("Core: %s", device.config)
+    return device

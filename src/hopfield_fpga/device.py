@@ -1,0 +1,430 @@
+"""One driver for the model, the RTL and a board: all three get the same command words."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_fpga import protocol
+from hopfield_fpga.backends import connect
+from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig, ceil_div
+from hopfield_fpga.errors import CheckFailed, InputError, one_of, whole_number
+from hopfield_fpga.link.frames import wire_bytes
+from hopfield_fpga.network import Network, Quantised, Spins, as_spins, quantise, real_array
+from hopfield_fpga.program import Program
+from hopfield_fpga.progress import progress_bar
+from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Tie, Update, Words
+from hopfield_fpga.results import Cost, Results, Trace
+
+Replies = dict[Opcode, Words]
+
+UPDATES = {
+    "sequential": Update.SEQUENTIAL,
+    "random": Update.RANDOM,
+    "parallel": Update.BLOCKS,
+    "hybrid": Update.BLOCKS,
+}
+TIES = {tie.name.lower(): tie for tie in Tie}
+RULES = {"metropolis": 1, "gibbs": 0}
+LEARNING_RULES = {"hebb": Update.HEBB, "error-driven": Update.ERROR_DRIVEN}
+MAX_READS = 10_000_000
+QUENCH_SWEEPS = 100
+# Neuron updates in one exchange: enough to hide a round trip, few enough to show progress.
+EXCHANGE_TRIALS = 1_000_000
+
+
+class Device:
+    """A core on the `model`, `rtl` or `board` backend. A board reports its own configuration."""
+
+    def __init__(
+        self, config: CoreConfig | None = None, backend: str | None = None, port: str | None = None
+    ) -> None:
+        self._transport = connect(config, backend, port)
+        self.config = self._transport.config
+        self.cost = Cost(0, 0, self.config.clock_mhz)  # everything since the device was opened
+        self._network: Quantised | None = None
+        self._diagonal_loaded = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    @property
+    def network(self) -> Quantised:
+        if self._network is None:
+            raise InputError("no network is loaded: call load() first")
+        return self._network
+
+    def load(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
+        """Quantises a network (or a weight matrix), loads it, and says what was lost."""
+        network = network if isinstance(network, Network) else Network(network)
+        self._write(quantise(network, self.config, scale), diagonal=True)
+        return self.network
+
+    def read_weights(self) -> Integers:
+        """The integers in the weight RAM."""
+        self.require("readback")
+        self._use_diagonal(True)
+        program = self.program()
+        program.read(Opcode.READ_WEIGHTS)
+        words = self.execute(program)[Opcode.READ_WEIGHTS].reshape(program.neurons, -1)
+        weights = protocol.unpack_weights(self.config, words, self.config.readback_lanes)
+        if self.config.weight_bits == 1:
+            np.fill_diagonal(weights, 0)
+        return weights[:, : program.neurons].astype(np.int64)
+
+    def recall(
+        self,
+        cues: ArrayLike,
+        *,
+        update: str = "sequential",
+        block: int | None = None,
+        tie: str = "hold",
+        max_sweeps: int | None = None,
+        input_gain: float = 0.0,
+        clamp: ArrayLike | None = None,
+        known: ArrayLike | None = None,
+        seed: int = 0,
+        trace: bool = False,
+    ) -> Results:
+        """Relaxes each cue at zero temperature.
+
+        `input_gain` keeps the cue on as an external input, at the `known` neurons (default: all).
+        `clamp` marks neurons that never flip. Each mask is one row, or a row for each cue.
+        With `trace` the cues run one at a time, and each gets a trace of its flips.
+        """
+        config, size = self.config, self.network.neurons
+        spins = as_spins("cues", cues, size)
+        mode = Mode(
+            update=self._update(update), tie=one_of("tie", tie, TIES), clamp=clamp is not None
+        )
+        if block is not None and update != "hybrid":
+            raise InputError(f"block is for hybrid updates, not {update} ones")
+        if update == "hybrid":
+            block = whole_number("block", config.window if block is None else block, 1, 2**31)
+        limit = min(1000, config.sweep_max) if max_sweeps is None else max_sweeps
+        gain = self._input_gain(input_gain)
+        if gain and clamp is not None:
+            raise InputError("a job can have clamps or an external input, but not both")
+        marks = self._marks("clamp", clamp, len(spins))
+        if gain:
+            marks = self._marks("known", np.ones(size) if known is None else known, len(spins))
+        settings = {
+            "sweep_limit": whole_number("max_sweeps", limit, 1, config.sweep_max),
+            "block_last": min(block or size, size) - 1,
+            "input_gain": gain,
+        }
+        if trace:
+            self.require("trace_depth")
+        self._use_diagonal(True)
+        packed = protocol.pack_bits(spins > 0)
+
+        def add_batch(program: Program, rows: range) -> None:
+            _send_cues(program, rows, packed, marks)
+            program.run(mode._replace(last_replica=len(rows) - 1))
+            _read_results(program, rows, Opcode.READ_STATE)
+
+        before = self.cost
+        replies, traces = [], []
+        width, trials = (1, EXCHANGE_TRIALS) if trace else (config.replicas, 8 * size)
+        for reply in self.batches(len(spins), width, trials, add_batch, "cues", seed, settings):
+            replies.append(reply)
+            if trace:
+                traces.append(self._read_trace(reply, stride=1))
+        return self._results(replies, traces, before, best=False)
+
+    def anneal(
+        self,
+        temperatures: Sequence[float],
+        *,
+        sweeps: int = 1000,
+        reads: int | None = None,
+        rule: str = "metropolis",
+        update: str = "sequential",
+        initial_states: ArrayLike | None = None,
+        seed: int = 0,
+        trace: bool = False,
+    ) -> Results:
+        """Cools along straight lines between `temperatures`, quenches, and gives each read's best.
+
+        Reads start from random states, or take `initial_states` in turn. With `trace`, the first
+        read's energy is traced by sweep. The trace and the counts of sweeps and flips are those of
+        the last line. Ctrl-C returns the reads that have finished, if any has.
+        """
+        config, size = self.config, self.network.neurons
+        mode = self.noisy_mode(rule, update)._replace(trace_sweeps=1)
+        quench = min(QUENCH_SWEEPS, config.sweep_max // 2)
+        sweeps = whole_number("sweeps", sweeps, 0, config.sweep_max - quench)
+        knots = [self.temperature_code(value) for value in np.atleast_1d(temperatures)]
+        if not knots or any(hot < cold for hot, cold in pairwise(knots)):
+            raise InputError("temperatures must be a falling sequence, such as (3.0, 0.5)")
+        legs = list(pairwise(knots if len(knots) > 1 else knots * 2))
+        lengths = np.diff(np.linspace(0, sweeps, len(legs) + 1).astype(int)).tolist()
+        schedule = [(*leg, n) for leg, n in zip(legs, lengths, strict=True) if n] or [(0, 0, 0)]
+        starts = None
+        if initial_states is not None:
+            starts = protocol.pack_bits(as_spins("initial_states", initial_states, size) > 0)
+        if reads is None:
+            reads = config.replicas if starts is None else len(starts)
+        reads = whole_number("reads", reads, 1, MAX_READS)
+        stride = 1
+        if trace:
+            self.require("trace_depth")
+            stride = min(ceil_div(sweeps + quench, config.trace_depth), 2**16)
+        self._use_diagonal(False)
+
+        def add_batch(program: Program, rows: range) -> None:
+            _send_cues(program, rows, starts, None)
+            for leg, (hot, cold, length) in enumerate(schedule):
+                last = leg == len(schedule) - 1
+                program.set(
+                    temperature=hot,
+                    cooling=(hot - cold) // max(1, len(rows) * (length - 1)),
+                    hot_sweeps=length,
+                    sweep_limit=length + quench * last,
+                )
+                program.run(mode._replace(last_replica=len(rows) - 1, resume=leg > 0))
+                _read_results(program, rows, Opcode.READ_BEST if last else None)
+
+        before = self.cost
+        replies, traces, interrupted = [], [], False
+        trials = EXCHANGE_TRIALS if trace else (sweeps + 2) * size
+        settings = {"trace_skip": stride - 1}
+        try:
+            for reply in self.batches(
+                reads, config.replicas, trials, add_batch, "reads", seed, settings
+            ):
+                replies.append(reply)
+                if trace and not traces:
+                    traces.append(self._read_trace(reply, stride))
+        except KeyboardInterrupt:
+            if not replies:
+                raise
+            interrupted = True
+        return replace(self._results(replies, traces, before, best=True), interrupted=interrupted)
+
+    def erase(self, neurons: int) -> None:
+        """Starts an empty network for `learn`, without sending any weights."""
+        self.require("learning")
+        size = whole_number("neurons", neurons, 1, self.config.neurons)
+        program = Program(self.config, size)
+        program.set(last_neuron=size - 1)
+        program.send(Opcode.BIASES, payload=np.zeros(size))
+        program.run(Mode(update=Update.ERASE))
+        program.read(Opcode.READ_STATUS)
+        self.execute(program)
+        self._network = Quantised(
+            np.zeros((size, size), np.int16), np.zeros(size, np.int32), 1.0, 0.0, 0, 0
+        )
+        self._diagonal_loaded = True
+
+    def learn(
+        self,
+        patterns: ArrayLike,
+        *,
+        rule: str = "error-driven",
+        rate: int = 1,
+        margin: int = 1,
+        epochs: int = 1,
+    ) -> int:
+        """Presents the patterns in turn to the core, which changes its own weights by `rate`.
+
+        The error-driven rule corrects neurons whose margin is below `margin`, in the core's
+        integers, and stops after an epoch with no correction. Returns the epochs that were run.
+        """
+        config = self.config
+        self.require("learning")
+        self.require("readback")
+        mode = Mode(update=one_of("rule", rule, LEARNING_RULES))
+        packed = protocol.pack_bits(as_spins("patterns", patterns, self.network.neurons) > 0)
+        settings = {
+            "rate": whole_number("rate", rate, 1, config.weight_max),
+            "margin": whole_number("margin", margin, 1, config.sum_max) - 1,
+        }
+        epochs = whole_number("epochs", epochs, 1, 1_000_000)
+        self._use_diagonal(True)
+        program = self.program(**settings)
+        for pattern in packed:
+            program.send(Opcode.CUE, payload=pattern)
+            program.run(mode)
+            program.read(Opcode.READ_STATUS)
+        done, learning = 0, len(packed) > 0
+        with progress_bar(epochs, "epochs") as bar:
+            while learning and done < epochs:
+                learning = self._status(self.execute(program))["learned"].any()
+                done += 1
+                bar.update()
+        self._network = replace(self.network, weights=self.read_weights().astype(np.int16))
+        return done
+
+    def require(self, feature: str) -> None:
+        if not getattr(self.config, feature):
+            raise InputError(f"this job needs a core built with {feature}, and this one is not")
+
+    def program(self, seed: int = 0, **settings: int) -> Program:
+        """The start of a job, after which nothing depends on the jobs before it."""
+        whole_number("seed", seed, 0, 2**64 - 1)
+        state = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+        program = Program(self.config, self.network.neurons)
+        defaults = {"input_gain": 0, "hot_sweeps": 0, "trace_skip": 0}
+        program.set(last_neuron=program.neurons - 1, seed=state, **defaults | settings)
+        return program
+
+    def execute(self, program: Program) -> Replies:
+        words = program.words
+        try:
+            reply = self._transport.exchange(words, program.replies)
+        except KeyboardInterrupt:
+            self._transport.reset()
+            raise
+        replies = program.sort(reply)
+        cycles = 0
+        if Opcode.READ_STATUS in replies:
+            status = self._status(replies)
+            if status["error"].any():
+                raise CheckFailed("the core refused a command")
+            cycles = int(status["cycles"].sum())
+        link_bytes = wire_bytes(self.config, words, program.replies)
+        self.cost = replace(
+            self.cost,
+            cycles=self.cost.cycles + cycles,
+            link_bytes=self.cost.link_bytes + link_bytes,
+        )
+        return replies
+
+    def batches(
+        self,
+        count: int,
+        width: int,
+        trials: int,
+        add_batch: Callable[[Program, range], None],
+        unit: str,
+        seed: int,
+        settings: dict[str, int],
+    ) -> Iterator[Replies]:
+        """Runs `count` rows of about `trials` updates each, `width` at a time."""
+        per_exchange = width * max(1, EXCHANGE_TRIALS // (width * trials))
+        program = self.program(seed, **settings)
+        with progress_bar(count, unit) as bar:
+            for start in range(0, count, per_exchange):
+                rows = range(count)[start : start + per_exchange]
+                for first in range(0, len(rows), width):
+                    add_batch(program, rows[first : first + width])
+                yield self.execute(program)
+                bar.update(len(rows))
+                program = Program(self.config, program.neurons)
+
+    def noisy_mode(self, rule: str, update: str) -> Mode:
+        self.require("noise")
+        if self._update(update) == Update.BLOCKS:
+            raise InputError(f"noise needs sequential or random updates, not {update} ones")
+        return Mode(update=self._update(update), metropolis=one_of("rule", rule, RULES))
+
+    def temperature_code(self, temperature: float) -> int:
+        """The value of the TEMPERATURE register for a temperature in the network's units."""
+        config = self.config
+        unit = self.network.scale * 2 ** (TEMPERATURE_FRACTION_BITS + config.sweep_bits)
+        highest = (2 ** (config.temperature_bits + config.sweep_bits) - 1) / unit
+        if not 0 <= real_array("temperature", temperature) <= highest:
+            raise InputError(f"a temperature must be from 0 to {highest:.4g}, not {temperature:g}")
+        return int(temperature * unit)
+
+    def _update(self, name: str) -> Update:
+        update = one_of("update", name, UPDATES)
+        if update not in protocol.updates(self.config):
+            self.require("random_order" if update == Update.RANDOM else "parallel")
+        return update
+
+    def _input_gain(self, gain: float) -> int:
+        scale, limit = self.network.scale, self.config.bias_max
+        code = round(float(real_array("input_gain", gain)) * scale)
+        if gain and not 1 <= code <= limit:
+            raise InputError(f"input_gain must be 0, or from {1 / scale:g} to {limit / scale:g}")
+        return code
+
+    def _marks(self, name: str, mask: ArrayLike | None, count: int) -> Words | None:
+        if mask is None:
+            return None
+        self.require("inputs")
+        rows = as_spins(name, mask, self.network.neurons)
+        if len(rows) not in (1, count):
+            raise InputError(f"{name} must have one row or {count}, not {len(rows)}")
+        return protocol.pack_bits(rows > 0)
+
+    def _write(self, network: Quantised, diagonal: bool) -> None:
+        weights = network.weights
+        if not diagonal:
+            weights = weights - np.diag(weights.diagonal())
+        program = Program(self.config, network.neurons)
+        program.load(weights, network.biases)
+        self._network = None  # an interrupted load leaves no usable network
+        self.execute(program)
+        self._network, self._diagonal_loaded = network, diagonal
+
+    def _use_diagonal(self, wanted: bool) -> None:
+        """Under noise a neuron's own weight takes no part, so it is left out of the RAM."""
+        if wanted != self._diagonal_loaded and self.network.weights.diagonal().any():
+            self._write(self.network, wanted)
+
+    def _energies(self, doubled: Integers) -> Any:
+        left_out = 0 if self._diagonal_loaded else int(self.network.weights.trace())
+        return (doubled - left_out) / (2 * self.network.scale)
+
+    def _status(self, replies: Replies) -> dict[str, Integers]:
+        return protocol.status_record(self.config).unpack(replies[Opcode.READ_STATUS])
+
+    def _read_trace(self, replies: Replies, stride: int) -> Trace:
+        length = int(self._status(replies)["trace_length"][-1])
+        program = Program(self.config, self.network.neurons)
+        program.read(Opcode.READ_TRACE, length - 1)
+        words = self.execute(program)[Opcode.READ_TRACE]
+        entries = protocol.trace_record(self.config).unpack(words)
+        complete = length < self.config.trace_depth
+        return Trace(self._energies(entries["energy"]), entries["neuron"][1:], stride, complete)
+
+    def _results(
+        self, replies: list[Replies], traces: list[Trace], before: Cost, best: bool
+    ) -> Results:
+        size, record = self.network.neurons, protocol.result_record(self.config)
+
+        def gathered(opcode: Opcode, width: int) -> Words:
+            return np.concatenate([np.zeros((0, width), np.uint32), *(r[opcode] for r in replies)])
+
+        planes = gathered(Opcode.READ_BEST if best else Opcode.READ_STATE, ceil_div(size, 32))
+        values = record.unpack(gathered(Opcode.READ_RESULT, record.words))
+        states: Spins = 2 * protocol.unpack_bits(planes, size).astype(np.int8) - 1
+        return Results(
+            states,
+            self._energies(values["best_energy" if best else "energy"]),
+            [str(Status(code)) for code in values["status"]],
+            values["sweeps"],
+            values["flips"],
+            traces,
+            self.cost - before,
+        )
+
+
+def _send_cues(program: Program, rows: range, cues: Words | None, marks: Words | None) -> None:
+    for replica, row in enumerate(rows):
+        if cues is None:
+            program.send(Opcode.RANDOM_CUE, replica)
+        else:
+            program.send(Opcode.CUE, replica, cues[row % len(cues)])
+        if marks is not None:
+            program.send(Opcode.MARK, replica, marks[row % len(marks)])
+
+
+def _read_results(program: Program, rows: range, plane: Opcode | None) -> None:
+    program.read(Opcode.READ_STATUS)
+    if plane is not None:
+        for replica in range(len(rows)):
+            program.read(Opcode.READ_RESULT, replica)
+            program.read(plane, replica)

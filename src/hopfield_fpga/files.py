@@ -1,0 +1,42 @@
+"""Writing files and cache entries so that an interruption leaves nothing half-written."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yields a path to write, with the same suffix, that replaces `path` if all goes well."""
+    path = Path(path)
+    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("HOPFIELD_CACHE") or user_cache_path("hopfield-fpga")).absolute()
+
+
+def cached(kind: str, content: str, make: Callable[[Path], object]) -> Path:
+    """The cache folder for `content`, which `make` fills unless an earlier call finished it."""
+    folder = cache_root() / kind / hashlib.sha256(content.encode()).hexdigest()[:20]
+    finished = folder / ".finished"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not finished.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            finished.touch()
+    return folder

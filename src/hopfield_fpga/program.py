@@ -1,0 +1,87 @@
+"""A list of commands to send in one go, and where each one's reply will be."""
+
+from collections import defaultdict
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_fpga import protocol
+from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.protocol import Mode, Opcode, Register, Words
+
+
+class Transport(Protocol):
+    """Carries words to a core and back: the model, the Verilated RTL or a board."""
+
+    config: CoreConfig
+
+    def exchange(self, words: Words, replies: int) -> Words:
+        """Sends whole commands, and returns the `replies` words that they produce."""
+
+    def reset(self) -> None:
+        """Abandons any command in progress. Registers are reset; weights and biases stay."""
+
+    def close(self) -> None: ...
+
+
+class Program:
+    """Commands for a core that holds a network of `neurons` neurons."""
+
+    def __init__(self, config: CoreConfig, neurons: int) -> None:
+        self.config = config
+        self.neurons = neurons
+        self.replies = 0
+        self._registers = protocol.registers(config)
+        self._words: list[int] = []
+        self._parts: list[Words] = []
+        self._starts: dict[Opcode, list[int]] = defaultdict(list)
+        plane = ceil_div(neurons, WORD_BITS)
+        self._reply_words = {
+            Opcode.IDENTIFY: protocol.IDENTITY_WORDS,
+            Opcode.READ_STATUS: protocol.status_record(config).words,
+            Opcode.READ_RESULT: protocol.result_record(config).words,
+            Opcode.READ_STATE: plane,
+            Opcode.READ_BEST: plane,
+            Opcode.READ_FIELDS: neurons,
+            Opcode.READ_WEIGHTS: neurons * ceil_div(neurons, config.readback_lanes),
+        }
+
+    @property
+    def words(self) -> Words:
+        return np.concatenate([*self._parts, np.array(self._words, np.uint32)])
+
+    def set(self, **values: int) -> None:
+        """Sets registers by their lower-case names, passing over those that the core lacks."""
+        for name, value in values.items():
+            if (register := Register[name.upper()]) in self._registers:
+                self._words += protocol.set_register(self.config, register, value)
+
+    def send(self, opcode: Opcode, operand: int = 0, payload: ArrayLike | None = None) -> None:
+        self._words.append(protocol.command(opcode, operand))
+        if payload is not None:
+            self._parts.append(np.array(self._words, np.uint32))
+            self._parts.append(np.asarray(payload).astype(np.uint32).ravel())
+            self._words = []
+
+    def load(self, weights: ArrayLike, biases: ArrayLike) -> None:
+        self.set(last_neuron=self.neurons - 1)
+        self.send(Opcode.WEIGHTS, payload=protocol.pack_weights(self.config, np.asarray(weights)))
+        self.send(Opcode.BIASES, payload=biases)
+
+    def run(self, mode: Mode) -> None:
+        self.send(Opcode.RUN, mode.pack())
+
+    def read(self, opcode: Opcode, operand: int = 0) -> None:
+        if opcode == Opcode.READ_TRACE:
+            self._reply_words[opcode] = (operand + 1) * protocol.trace_record(self.config).words
+        self.send(opcode, operand)
+        self._starts[opcode].append(self.replies)
+        self.replies += self._reply_words[opcode]
+
+    def sort(self, reply: Words) -> dict[Opcode, Words]:
+        """For each opcode that was read, a row of words for each time that it was."""
+        return {
+            opcode: reply[np.add.outer(starts, np.arange(self._reply_words[opcode]))]
+            for opcode, starts in self._starts.items()
+        }

@@ -1,0 +1,48 @@
+"""The pipeline's timetable, which the gateware is built to and the model counts by."""
+
+from hopfield_fpga.config import CoreConfig, ceil_div
+
+
+class Timing:
+    """The cycle in which an operation is at each stage, if a controller offers it in cycle 0.
+
+    On a folded core each further beat of the row adds one cycle, from `issue` on.
+    """
+
+    NOISE_TO_PRODUCT = 3  # from a generator state to the multiplier, which reads the temperature
+    NOISE_TO_WINDOW = 5  # from a generator state to the comparators
+
+    def __init__(self, config: CoreConfig) -> None:
+        self.config = config
+        deep = int(config.deep)
+        self.issue = 1
+        self.address = self.issue + deep  # at the weight RAM
+        self.row = self.address + 1 + deep  # its weights
+        self.operand = self.row + 1  # signed and doubled, at the adders
+        self.sum = self.operand + 1  # the new W s
+        self.window = self.sum + 1 + 2 * deep  # one window of it
+        self.field = self.window + 1  # plus bias and input
+        self.want = self.field + 1  # who wants to flip
+        self.encoder = 1 + deep  # cycles to pick one lane of a window
+        self.choice = self.want + self.encoder  # the first of them
+        self.loop = self.choice + 3  # the replica's next operation
+        self.picked = self.field + self.encoder  # the field of the operation's own neuron
+        self.energy = self.picked + 2  # on the monitor port
+        self.settled = self.energy + 2  # the best state is up to date
+
+        # Noise samples made each cycle: enough that a replica never sees one twice.
+        self.fresh_samples = ceil_div(config.window, self.loop)
+        self.noise_refill = ceil_div(config.window, self.fresh_samples)
+
+    def beats(self, neurons: int) -> int:
+        """Cycles for one row of a network. A ring of registers must always turn full circle."""
+        config = self.config
+        ring = config.field_memory == "registers"
+        return config.beats if ring else ceil_div(neurons, config.lanes)
+
+    @property
+    def cycle_bits(self) -> int:
+        """Holds the slowest run, which is blocks of one neuron up to the sweep limit."""
+        config = self.config
+        ticks = (config.sweep_max + 1) * config.replicas * config.neurons * 4 * self.loop
+        return (ticks * max(config.beats, self.noise_refill)).bit_length()
