@@ -112,11 +112,12 @@ class Device:
             block = whole_number("block", config.window if block is None else block, 1, 2**31)
         limit = min(1000, config.sweep_max) if max_sweeps is None else max_sweeps
         gain = self._input_gain(input_gain)
-        if gain and clamp is not None:
-            raise InputError("a job can have clamps or an external input, but not both")
-        marks = self._marks("clamp", clamp, len(spins))
+        planes = {Opcode.CUE: protocol.pack_bits(spins > 0)}
+        if clamp is not None:
+            planes[Opcode.CLAMP] = self.mask("clamp", clamp, len(spins))
         if gain:
-            marks = self._marks("known", np.ones(size) if known is None else known, len(spins))
+            known = np.ones(size) if known is None else known
+            planes[Opcode.KNOWN] = self.mask("known", known, len(spins))
         settings = {
             "sweep_limit": whole_number("max_sweeps", limit, 1, config.sweep_max),
             "block_last": min(block or size, size) - 1,
@@ -125,10 +126,9 @@ class Device:
         if trace:
             self.require("trace_depth")
         self._use_diagonal(True)
-        packed = protocol.pack_bits(spins > 0)
 
         def add_batch(program: Program, rows: range) -> None:
-            _send_cues(program, rows, packed, marks)
+            program.send_planes(rows, planes)
             program.run(mode._replace(last_replica=len(rows) - 1))
             _read_results(program, rows, Opcode.READ_STATE)
 
@@ -169,11 +169,12 @@ class Device:
         legs = list(pairwise(knots if len(knots) > 1 else knots * 2))
         lengths = np.diff(np.linspace(0, sweeps, len(legs) + 1).astype(int)).tolist()
         schedule = [(*leg, n) for leg, n in zip(legs, lengths, strict=True) if n] or [(0, 0, 0)]
-        starts = None
+        planes = {}
         if initial_states is not None:
-            starts = protocol.pack_bits(as_spins("initial_states", initial_states, size) > 0)
+            starts = as_spins("initial_states", initial_states, size)
+            planes[Opcode.CUE] = protocol.pack_bits(starts > 0)
         if reads is None:
-            reads = config.replicas if starts is None else len(starts)
+            reads = len(starts) if planes else config.replicas
         reads = whole_number("reads", reads, 1, MAX_READS)
         stride = 1
         if trace:
@@ -182,7 +183,7 @@ class Device:
         self._use_diagonal(False)
 
         def add_batch(program: Program, rows: range) -> None:
-            _send_cues(program, rows, starts, None)
+            program.send_planes(rows, planes)
             for leg, (hot, cold, length) in enumerate(schedule):
                 last = leg == len(schedule) - 1
                 program.set(
@@ -350,9 +351,7 @@ class Device:
             raise InputError(f"input_gain must be 0, or from {1 / scale:g} to {limit / scale:g}")
         return code
 
-    def _marks(self, name: str, mask: ArrayLike | None, count: int) -> Words | None:
-        if mask is None:
-            return None
+    def mask(self, name: str, mask: ArrayLike, count: int) -> Words:
         self.require("inputs")
         rows = as_spins(name, mask, self.network.neurons)
         if len(rows) not in (1, count):
@@ -410,16 +409,6 @@ class Device:
             traces,
             self.cost - before,
         )
-
-
-def _send_cues(program: Program, rows: range, cues: Words | None, marks: Words | None) -> None:
-    for replica, row in enumerate(rows):
-        if cues is None:
-            program.send(Opcode.RANDOM_CUE, replica)
-        else:
-            program.send(Opcode.CUE, replica, cues[row % len(cues)])
-        if marks is not None:
-            program.send(Opcode.MARK, replica, marks[row % len(marks)])
 
 
 def _read_results(program: Program, rows: range, plane: Opcode | None) -> None:

@@ -66,8 +66,17 @@ class Program:
 
     def load(self, weights: ArrayLike, biases: ArrayLike) -> None:
         self.set(last_neuron=self.neurons - 1)
-        self.send(Opcode.WEIGHTS, payload=protocol.pack_weights(self.config, np.asarray(weights)))
+        rows = protocol.pack_weights(self.config, np.asarray(weights), self.config.tile_lanes)
+        self.send(Opcode.WEIGHTS, payload=rows)
         self.send(Opcode.BIASES, payload=biases)
+
+    def send_planes(self, rows: range, planes: dict[Opcode, Words]) -> None:
+        """Gives each replica its row of each plane, and a random cue if there is no other."""
+        for replica, row in enumerate(rows):
+            if Opcode.CUE not in planes:
+                self.send(Opcode.RANDOM_CUE, replica)
+            for opcode, words in planes.items():
+                self.send(opcode, replica, words[row % len(words)])
 
     def run(self, mode: Mode) -> None:
         self.send(Opcode.RUN, mode.pack())

@@ -44,8 +44,9 @@ class Opcode(IntEnum):
     WEIGHTS = 0x10
     BIASES = 0x11
     CUE = 0x12
-    MARK = 0x13
-    RANDOM_CUE = 0x14
+    RANDOM_CUE = 0x13
+    KNOWN = 0x14
+    CLAMP = 0x15
     RUN = 0x18
 
 
@@ -111,7 +112,7 @@ class Mode(NamedTuple):
     update: int = Update.SEQUENTIAL
     tie: int = Tie.HOLD
     resume: int = 0  # go on from the present states, and keep the best ones
-    clamp: int = 0  # marked neurons never flip
+    clamp: int = 0  # the neurons that CLAMP named never flip
     metropolis: int = 0  # in place of the Gibbs rule
     independent: int = 0  # slow down until no two replicas share a noise sample
     trace_sweeps: int = 0  # trace sweeps in place of flips
@@ -165,7 +166,8 @@ def operand_limits(config: CoreConfig) -> dict[int, int | None]:
         Opcode.WEIGHTS: (True, None),
         Opcode.BIASES: (True, None),
         Opcode.CUE: (True, replica),
-        Opcode.MARK: (config.inputs, replica),
+        Opcode.KNOWN: (config.inputs, replica),
+        Opcode.CLAMP: (config.inputs, replica),
         Opcode.RANDOM_CUE: (config.noise, replica),
         Opcode.RUN: (True, None),
         **{register: (True, None) for register in registers(config)},
@@ -255,11 +257,11 @@ def _pack_rows(codes: NDArray[Any], per_word: int, stride: int) -> Words:
     return words
 
 
-def pack_weights(config: CoreConfig, weights: NDArray[Any]) -> Words:
+def pack_weights(config: CoreConfig, weights: NDArray[Any], per_word: int) -> Words:
     """Two's complement, first weight lowest; a one-bit weight is 1 for +1 and 0 for -1."""
     bits = config.weight_bits
     codes = weights > 0 if bits == 1 else weights.astype(np.int32) & 2**bits - 1
-    return _pack_rows(codes, config.tile_lanes, config.weight_stride)
+    return _pack_rows(codes, per_word, config.weight_stride)
 
 
 def unpack_weights(config: CoreConfig, words: Words, per_word: int) -> NDArray[np.int32]:

@@ -9,6 +9,7 @@ class Timing:
     On a folded core each further beat of the row adds one cycle, from `issue` on.
     """
 
+    DECODE = 2  # from accepting a command to starting it
     NOISE_TO_PRODUCT = 3  # from a generator state to the multiplier, which reads the temperature
     NOISE_TO_WINDOW = 5  # from a generator state to the comparators
 
@@ -26,6 +27,7 @@ class Timing:
         self.encoder = 1 + deep  # cycles to pick one lane of a window
         self.choice = self.want + self.encoder  # the first of them
         self.loop = self.choice + 3  # the replica's next operation
+        self.decided = self.choice + 2  # its sweep count can be read back
         self.picked = self.field + self.encoder  # the field of the operation's own neuron
         self.energy = self.picked + 2  # on the monitor port
         self.settled = self.energy + 2  # the best state is up to date

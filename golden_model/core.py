@@ -1,0 +1,257 @@
+"""The core as its host sees it: command words in, reply words out, and the cycles between."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hopfield_fpga import protocol
+from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div, index_bits
+from hopfield_fpga.errors import CheckFailed
+from hopfield_fpga.golden_model.machine import Array, Machine, Run
+from hopfield_fpga.golden_model.noise import xorshift
+from hopfield_fpga.golden_model.sequencer import execute_run
+from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register, Update, Words
+from hopfield_fpga.timing import Timing
+
+
+@dataclass(frozen=True)
+class Receive:
+    """Takes `count` payload words. Each is followed by `pause` cycles, and the last by `final`."""
+
+    count: int
+    pause: int = 0
+    final: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Sends words. Each takes `delay` cycles to fetch, and the last `final`."""
+
+    words: Any
+    delay: int
+    final: int
+
+
+@dataclass(frozen=True)
+class Work:
+    cycles: int
+    running: bool = False
+
+
+Action = Receive | Reply | Work
+Command = Generator[Action, Any, None]
+
+
+class Core:
+    """The golden model. `exchange` runs it at full speed, and `Ports` a cycle at a time."""
+
+    def __init__(self, config: CoreConfig, events: int = 0) -> None:
+        self.config = config
+        self.timing = Timing(config)
+        self.machine = Machine.blank(config, events)
+        self.biases = np.zeros(config.neurons, np.int32)
+        self.known = np.zeros_like(self.machine.frozen)
+        self.clamped = np.zeros_like(self.machine.frozen)
+        self._scalars = self.machine.scalars[0]
+        self._settings = protocol.registers(config)
+        self._limits = protocol.operand_limits(config)
+        self._updates = protocol.updates(config)
+        self._status = protocol.status_record(config)
+        self._result = protocol.result_record(config)
+        self.reset()
+
+    def reset(self) -> None:
+        self.registers = dict.fromkeys(Register, 0)
+        self.registers |= {name: setting.reset for name, setting in self._settings.items()}
+        self.built = self.cycles = self._scalars["trace_length"] = self._scalars["learned"] = 0
+        self.error = False
+
+    def close(self) -> None:
+        """The model holds nothing open."""
+
+    @property
+    def neurons(self) -> int:
+        return self.registers[Register.LAST_NEURON] + 1
+
+    def exchange(self, words: Words, replies: int) -> Words:
+        output: list[Any] = [np.zeros(0, np.uint32)]
+        position = 0
+        while position < len(words):
+            command = self.command(int(words[position]))
+            position += 1
+            payload = None
+            while (action := advance(command, payload)) is not None:
+                if isinstance(action, Receive):
+                    payload = words[position : position + action.count]
+                    position += action.count
+                elif isinstance(action, Reply):
+                    output.append(np.asarray(action.words, np.uint32))
+        if len(reply := np.concatenate(output)) != replies:
+            raise CheckFailed(f"the core sent {len(reply)} words, not {replies}")
+        return reply
+
+    def legal(self, word: int) -> bool:
+        opcode, operand = divmod(word, 1 << OPERAND_BITS)
+        if opcode == Opcode.RUN:
+            mode = Mode.unpack(operand)
+            return mode.last_replica < self.config.replicas and mode.update in self._updates
+        if opcode not in self._limits:
+            return False
+        return (limit := self._limits[opcode]) is None or operand <= limit
+
+    def command(self, word: int) -> Command:
+        opcode, operand = divmod(word, 1 << OPERAND_BITS)
+        if not self.legal(word):
+            self.error = True
+        elif opcode in self._settings:
+            self._set(Register(opcode), operand)
+        elif opcode == Opcode.RUN:
+            yield Work(self._run(Mode.unpack(operand)), running=True)
+        elif opcode >= Opcode.WEIGHTS:
+            yield from self._load(opcode, operand)
+        else:
+            yield self._report(opcode, operand)
+
+    def _set(self, register: Register, operand: int) -> None:
+        value = (self.registers[register] << OPERAND_BITS | operand) % (
+            1 << self._settings[register].bits
+        )
+        # The generator would never leave zero.
+        self.registers[register] = value | (register == Register.SEED) << 63
+        if register in (Register.LAST_NEURON, Register.INPUT_GAIN):
+            self.built = 0
+
+    def _load(self, opcode: int, replica: int) -> Command:
+        config, size = self.config, self.neurons
+        windows = ceil_div(size, config.window)
+        if opcode in (Opcode.WEIGHTS, Opcode.BIASES) or self.registers[Register.INPUT_GAIN]:
+            self.built = 0
+        if opcode == Opcode.WEIGHTS:
+            words = yield Receive(size * ceil_div(size, config.tile_lanes))
+            self._store_weights(words.reshape(size, -1))
+        elif opcode == Opcode.BIASES:
+            words = yield Receive(size)
+            spare = WORD_BITS - config.bias_bits
+            self.biases[:size] = (words << spare).view(np.int32) >> spare
+        elif opcode == Opcode.RANDOM_CUE:
+            yield Work(windows)
+            states = np.empty((windows, 1), np.uint64)
+            state = np.uint64(self.registers[Register.SEED])
+            for window in range(windows):
+                states[window], state = state, xorshift(state)
+            self.registers[Register.SEED] = int(state)
+            bits = protocol.unpack_bits(states.astype(np.uint32), config.window)
+            self._store_plane(Opcode.CUE, replica, bits.ravel())
+        else:
+            per_word = WORD_BITS // config.window
+            words = yield Receive(ceil_div(size, WORD_BITS), per_word, (windows - 1) % per_word + 1)
+            self._store_plane(opcode, replica, protocol.unpack_bits(words, windows * config.window))
+
+    def _store_weights(self, words: Words) -> None:
+        config = self.config
+        rows = protocol.unpack_weights(config, words, config.tile_lanes)[:, : config.neurons]
+        np.maximum(rows, -config.weight_max, out=rows)
+        if not config.self_feedback:
+            np.fill_diagonal(rows, 0)
+        self.machine.weights[: rows.shape[0], : rows.shape[1]] = rows
+
+    def _store_plane(self, opcode: int, replica: int, bits: Array) -> None:
+        if opcode == Opcode.CUE:
+            self.machine.cues[replica, : len(bits)] = 2 * bits.view(np.int8) - 1
+        else:
+            (self.known if opcode == Opcode.KNOWN else self.clamped)[replica, : len(bits)] = bits
+
+    def _refresh_offsets(self) -> None:
+        machine = self.machine
+        machine.offsets[:, : self.config.neurons] = self.biases
+        if gain := self.registers[Register.INPUT_GAIN]:
+            machine.offsets[:] += np.int32(gain) * self.known * machine.cues
+
+    def _run(self, mode: Mode) -> int:
+        config, timing, registers = self.config, self.timing, self.registers
+        active, beats = mode.last_replica + 1, timing.beats(self.neurons)
+        scanning = mode.update in (Update.SEQUENTIAL, Update.RANDOM)
+        run = Run(
+            neurons=self.neurons,
+            active=active,
+            built=self.built,
+            load=int(not mode.resume or self.built < active),
+            update=mode.update,
+            tie=mode.tie,
+            metropolis=mode.metropolis,
+            trace_sweeps=mode.trace_sweeps,
+            sweep_limit=registers[Register.SWEEP_LIMIT],
+            hot_sweeps=registers[Register.HOT_SWEEPS] * scanning,
+            block=registers[Register.BLOCK_LAST] + 1,
+            cooling=registers[Register.COOLING],
+            trace_skip=registers[Register.TRACE_SKIP],
+            margin=registers[Register.MARGIN],
+            rate=registers[Register.RATE],
+            window=config.window,
+            weight_max=config.weight_max,
+            sweep_bits=config.sweep_bits,
+            neuron_bits=index_bits(config.neurons),
+            fresh_samples=timing.fresh_samples,
+            pace=max(beats, timing.noise_refill * mode.independent * config.noise),
+            lag=beats - 1,
+            encoder=timing.encoder,
+            field=timing.field,
+            want=timing.want,
+            choice=timing.choice,
+            decided=timing.decided,
+            loop=timing.loop,
+            settled=timing.settled,
+        )
+        self._refresh_offsets()
+        self.machine.frozen[:] = self.clamped if mode.clamp else False
+        self._scalars["generator"] = registers[Register.SEED]
+        self._scalars["temperature"] = registers[Register.TEMPERATURE]
+        self.cycles = execute_run(self.machine, run)
+        registers[Register.SEED] = int(self._scalars["generator"])
+        registers[Register.TEMPERATURE] = int(self._scalars["temperature"])
+        self.built = 0 if mode.update in protocol.LEARNING else max(self.built, active)
+        return self.cycles
+
+    def _report(self, opcode: int, operand: int) -> Reply:
+        """Every word is fetched through the pipeline: a look, or one for each window it holds."""
+        config, machine, size = self.config, self.machine, self.neurons
+        look = self.timing.settled + self.timing.beats(size) + 1
+        if opcode in (Opcode.READ_STATE, Opcode.READ_BEST):
+            current = opcode == Opcode.READ_STATE or machine.replicas[operand]["at_best"]
+            state = (machine.states if current else machine.best_states)[operand, :size]
+            per_word = WORD_BITS // config.window
+            final = (ceil_div(size, config.window) - 1) % per_word + 1
+            return Reply(protocol.pack_bits(state > 0)[0], look * per_word, look * final)
+        return Reply(self._values(opcode, operand), look, look)
+
+    def _values(self, opcode: int, operand: int) -> Any:
+        config, machine, size = self.config, self.machine, self.neurons
+        if opcode == Opcode.IDENTIFY:
+            return protocol.identity(config)
+        if opcode == Opcode.READ_STATUS:
+            error, self.error = self.error, False
+            counts = {name: self._scalars[name] for name in ("trace_length", "learned")}
+            return self._status.pack(error=error, cycles=self.cycles, **counts)
+        if opcode == Opcode.READ_RESULT:
+            own = machine.replicas[operand]
+            return self._result.pack(**{name: own[name] for name in self._result.bits})
+        if opcode == Opcode.READ_TRACE:
+            record, entries = protocol.trace_record(config), machine.trace[: operand + 1].tolist()
+            return [word for n, e in entries for word in record.pack(neuron=n, energy=e)]
+        if opcode == Opcode.READ_FIELDS:
+            self._refresh_offsets()
+            return (machine.sums[operand] + machine.offsets[operand])[:size].astype(np.uint32)
+        self.built = 0  # the weights come back through replica 0's accumulators
+        lanes = config.readback_lanes
+        rows = machine.weights[:size, : ceil_div(size, lanes) * lanes]
+        return protocol.pack_weights(config, rows, lanes).ravel()
+
+
+def advance(command: Command, payload: Words | None) -> Action | None:
+    """The command's next action, given the payload that its last one asked for."""
+    try:
+        return command.send(payload)
+    except StopIteration:
+        return None

@@ -1,0 +1,47 @@
+"""The dynamics: what a field is, who wants to flip, and what a flip does."""
+
+import numpy as np
+
+from hopfield_fpga.golden_model.machine import Machine, Run, compiled
+from hopfield_fpga.golden_model.monitor import note_flip
+
+
+@compiled
+def field(m: Machine, replica: int, neuron: int) -> int:
+    return m.sums[replica, neuron] + m.offsets[replica, neuron]
+
+
+@compiled
+def margin(m: Machine, replica: int, neuron: int) -> int:
+    return m.states[replica, neuron] * field(m, replica, neuron)
+
+
+@compiled
+def wants_cold(m: Machine, run: Run, replica: int, neuron: int) -> bool:
+    flips_on_tie = run.tie >> (m.states[replica, neuron] > 0) & 1
+    return margin(m, replica, neuron) < flips_on_tie and not m.frozen[replica, neuron]
+
+
+@compiled
+def wants_hot(m: Machine, replica: int, neuron: int, threshold: int) -> bool:
+    return margin(m, replica, neuron) <= threshold and not m.frozen[replica, neuron]
+
+
+@compiled
+def add_row(m: Machine, run: Run, replica: int, neuron: int, step: int) -> None:
+    sums, row = m.sums[replica], m.weights[neuron]
+    for lane in range((run.neurons + 63) // 64 * 64):
+        sums[np.uint64(lane)] += step * row[np.uint64(lane)]
+
+
+@compiled
+def move(
+    m: Machine, run: Run, cycle: int, replica: int, neuron: int, step: int, cue: bool, scan: bool
+) -> None:
+    """Moves a neuron's output by `step`: by 2 in a flip, and by 1 from zero in a rebuild."""
+    before = field(m, replica, neuron)
+    add_row(m, run, replica, neuron, step)
+    after = field(m, replica, neuron)
+    m.replicas[replica].energy -= step * (before + after)
+    note_flip(m, run, cycle, replica, neuron, step, after, cue, scan)
+    m.states[replica, neuron] = 1 if step > 0 else -1

@@ -1,0 +1,129 @@
+"""What the compiled kernel works on: the core's memories, and one run's settings."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hopfield_fpga.config import CoreConfig, ceil_div
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """Kernel code allocates nothing, and reference counts would cost more than a flip does."""
+    return njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, error_model="numpy")(  # type: ignore[call-overload]
+        function
+    )
+
+
+REPLICA = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("energy", "best_energy", "at_best", "flips", "sweeps", "status"),
+            *("neuron", "pending", "first", "changed", "done"),  # the scanner's next turn
+            *("count", "walk", "stride", "key"),  # its random order
+        )
+    ],
+    align=True,
+)
+SCALARS = np.dtype(
+    [("generator", np.uint64)]
+    + [
+        (name, np.int64)
+        for name in (
+            *("temperature", "trace_length", "trace_wait", "learned", "events"),
+            *("noise_cycle", "noise_fill", "coolings_due", "coolings_done"),
+        )
+    ],
+    align=True,
+)
+# One row-add, for the cycle-by-cycle comparison. `step` is what the neuron's output moves by.
+EVENT = np.dtype(
+    [(name, np.int64) for name in ("cycle", "replica", "neuron", "step", "cue", "field", "energy")],
+    align=True,
+)
+
+
+class Machine(NamedTuple):
+    weights: Array
+    sums: Array  # W s, for each replica
+    offsets: Array  # bias plus external input
+    states: Array  # -1 or +1
+    best_states: Array  # out of date while `at_best`
+    cues: Array
+    frozen: Array
+    wants: Array  # a block's decisions; between sweeps, the last sweep's
+    replicas: Array
+    scalars: Array
+    trace: Array  # neuron and energy
+    samples: Array  # noise, oldest first
+    coolings: Array  # cycles at which the temperature is due to fall
+    events: Array
+
+    @classmethod
+    def blank(cls, config: CoreConfig, events: int = 0) -> "Machine":
+        padded = ceil_div(config.neurons, 64) * 64  # whole host words and whole vectors
+        plane = (config.replicas, padded)
+        narrow = config.weight_bits <= 8 and config.sum_bits <= 16
+        return cls(
+            weights=np.zeros((config.neurons, padded), np.int8 if narrow else np.int16),
+            sums=np.zeros(plane, np.int16 if narrow else np.int32),
+            offsets=np.zeros(plane, np.int32),
+            states=np.full(plane, -1, np.int8),
+            best_states=np.full(plane, -1, np.int8),
+            cues=np.full(plane, -1, np.int8),
+            frozen=np.zeros(plane, np.bool_),
+            wants=np.zeros(padded, np.bool_),
+            replicas=np.zeros(config.replicas, REPLICA),
+            scalars=np.zeros(1, SCALARS),
+            trace=np.zeros((config.trace_depth, 2), np.int64),
+            samples=np.zeros(2048, np.int32),
+            coolings=np.zeros(64, np.int64),
+            events=np.empty(events, EVENT),
+        )
+
+
+class Run(NamedTuple):
+    """Registers, mode and timetable. Controllers act on ticks, which come every `pace` cycles."""
+
+    neurons: int
+    active: int  # replicas
+    built: int  # replicas whose sums are valid; the rest are rebuilt
+    load: int
+    update: int
+    tie: int
+    metropolis: int
+    trace_sweeps: int
+    sweep_limit: int
+    hot_sweeps: int
+    block: int
+    cooling: int
+    trace_skip: int
+    margin: int
+    rate: int
+
+    window: int
+    weight_max: int
+    sweep_bits: int
+    neuron_bits: int
+    fresh_samples: int
+
+    pace: int
+    lag: int  # beats after the first
+    encoder: int
+    field: int
+    want: int
+    choice: int
+    decided: int
+    loop: int
+    settled: int
+
+
+@compiled
+def ticks(run: Run, cycles: int) -> int:
+    return -(-cycles // run.pace)

@@ -1,0 +1,31 @@
+"""The inverse distribution functions behind the noise, as the contents of a ROM.
+
+A uniform number u is drawn in floating point: an octave, from counting zeros, and a mantissa.
+That keeps rare flips, down to one in 100,000, as accurate as common ones.
+"""
+
+import numpy as np
+
+OCTAVE_BITS = 4
+MANTISSA_BITS = 5
+FRACTION_BITS = 9
+ENTRY_BITS = 12
+
+# A sample takes these bits of the generator, from the bottom: zeros to count, mantissa, sign.
+ZERO_BITS = 2**OCTAVE_BITS - 1
+SAMPLE_BITS = ZERO_BITS + MANTISSA_BITS + 1
+
+
+def _table() -> np.ndarray:
+    octave, mantissa = np.divmod(np.arange(2 ** (OCTAVE_BITS + MANTISSA_BITS)), 2**MANTISSA_BITS)
+    fraction = (mantissa + 0.5) / 2**MANTISSA_BITS
+    # The last octave stands for everything below it as well.
+    u = np.where(octave < ZERO_BITS, (1 + fraction) / 2, fraction) / 2.0**octave
+    gibbs = np.log(2 / u - 1) / 2  # one tail of the logistic; the sign bit chooses which
+    metropolis = -np.log(u) / 2
+    entries = np.rint(np.stack([gibbs, metropolis]) * 2**FRACTION_BITS)
+    return np.minimum(entries, 2**ENTRY_BITS - 1).astype(np.int64)
+
+
+# Threshold over temperature, by [metropolis, octave and mantissa].
+NOISE_TABLE = _table()
