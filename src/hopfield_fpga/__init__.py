@@ -9,7 +9,10 @@ _HOMES = {
     "CoreConfig": "config",
     "Device": "device",
     "InputError": "errors",
+    "Memory": "memory.store",
     "Network": "network",
+    "load_memory": "memory.store",
+    "save_memory": "memory.store",
 }
 __all__ = list(_HOMES)
 

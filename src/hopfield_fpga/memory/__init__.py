@@ -1,0 +1,1 @@
+"""The associative memory: patterns in, a trained network, and what cues recall."""
