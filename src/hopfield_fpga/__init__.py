@@ -11,6 +11,8 @@ _HOMES = {
     "InputError": "errors",
     "Memory": "memory.store",
     "Network": "network",
+    "read_problem": "optimise.kinds",
+    "solve": "optimise.solver",
     "load_memory": "memory.store",
     "save_memory": "memory.store",
 }

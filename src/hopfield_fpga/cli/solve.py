@@ -1,0 +1,139 @@
+"""`hopfield solve`: an optimisation problem, from its file to a checked answer."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from textwrap import shorten
+from typing import Any
+
+from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
+from hopfield_fpga.cli.report import Report
+from hopfield_fpga.device import RULES
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.optimise.answer import Answer
+from hopfield_fpga.optimise.kinds import KINDS, read_problem
+from hopfield_fpga.optimise.problem import Problem
+from hopfield_fpga.optimise.readers import FORMATS
+from hopfield_fpga.optimise.sizing import fitting_core
+from hopfield_fpga.optimise.solver import solve
+from hopfield_fpga.optimise.statistics import Success
+from hopfield_fpga.progress import log
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("kind", metavar="KIND", type=str.lower, choices=KINDS, help=", ".join(KINDS))
+    add("file", metavar="FILE", help="the problem, gzipped or not; for rooks, a number")
+
+    add = parser.add_argument_group("the problem").add_argument
+    add("--format", type=str.lower, choices=FORMATS, help="default: told from the content")
+    add("--index", type=int, metavar="K", help="which problem of an OR-Library file, from 1")
+    add("--colors", type=int, metavar="K", help="colour with K colours, not with the fewest")
+    add("--penalties", type=float, nargs=4, metavar=(*"ABCD",), help="Hopfield and Tank's tour")
+    sense = parser.add_mutually_exclusive_group().add_argument
+    sense("--maximize", action="store_true", default=None, help="override the file's sense")
+    sense("--minimize", action="store_false", default=None, dest="maximize", help="likewise")
+
+    add = parser.add_argument_group("the search (automatic unless given)").add_argument
+    add("--reads", type=int, metavar="R", help="anneals from a random state, in all")
+    add("--sweeps", type=int, metavar="S", help="sweeps in each read")
+    add("--temperatures", type=float, nargs="+", metavar="T", help="cool along lines through these")
+    add("--rule", choices=RULES, help="how a neuron flips under noise")
+    add("--update", choices=("sequential", "random"), default="sequential", help="neuron order")
+
+    add = parser.add_argument_group("the results").add_argument
+    add("--target", type=float, metavar="V", help="report how often and how soon reads reach V")
+    add("--plot", type=Path, metavar="PICTURE", help="draw the trace, the reads and the solution")
+    add_core_options(parser)
+    add_backend_options(parser)
+
+
+def run(args: Namespace) -> Report:
+    if args.target is not None and not math.isfinite(args.target):
+        raise InputError(f"the target must be a finite number, not {args.target}")
+    reading = ("format", "index", "maximize", "colors", "penalties")
+    problem = read_problem(args.kind, args.file, **{name: getattr(args, name) for name in reading})
+    log.info("Problem: %s", _description(problem))
+    for note in problem.instance.notes:
+        log.info("Note: %s", note)
+    search = ("reads", "sweeps", "seed", "temperatures", "rule", "update")
+    with open_device(args, lambda: fitting_core(problem)) as device:
+        trace = bool(args.plot and device.config.trace_depth)
+        settings = {name: getattr(args, name) for name in search}
+        answer = solve(problem, device=device, trace=trace, **settings)
+    success = None if args.target is None else answer.success(args.target)
+    return Report("\n".join(_lines(answer, success)), _data(answer, success))
+
+
+def _description(problem: Problem) -> str:
+    return (
+        f"{problem.kind} of size {problem.size:,}, format {problem.instance.format}; "
+        f"{problem.sense} the {problem.quantity}"
+    )
+
+
+def _lines(answer: Answer, success: Success | None) -> list[str]:
+    problem, reads = answer.problem, answer.reads
+    lines = ["Interrupted: this is the best so far."] * answer.interrupted
+    if answer.solution is None:
+        lines.append("No read was feasible. More --sweeps or more weight bits may help.")
+    else:
+        lines.append(f"Best {problem.quantity}: {answer.objective:.15g}")
+        solution = " ".join(map(str, answer.solution))
+        lines.append(f"Solution: {shorten(solution, 400, placeholder=' ... (all with --json)')}")
+    if answer.polished:
+        lines.append(f"Polished on the host, not the core: {answer.polished.objective:.15g}")
+    lines.append(
+        f"Reads: {len(reads):,} of {answer.runs[0].sweeps:,} sweeps, "
+        f"{len(reads) - reads.count(None):,} feasible, "
+        f"{reads.count(answer.objective) * answer.feasible:,} at the best"
+    )
+    lines.append(f"Precision: {answer.loss or 'exact'}")
+    lines.append(f"Cost: {answer.cost}")
+    if success:
+        low, high = success.interval
+        lines.append(
+            f"Target {success.target:.15g}: reached by {success.hits:,} reads, {success.rate:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%})"
+        )
+        if cycles := success.cycles_to_solution:
+            soonest, latest = success.cycles_interval
+            lines.append(
+                f"Time to solution at 99%: {cycles:,.0f} cycles ({soonest:,.0f} to {latest:,.0f}); "
+                f"projected: {cycles / answer.config.clock_mhz / 1e3:,.3f} ms of core time"
+            )
+    return lines
+
+
+def _data(answer: Answer, success: Success | None) -> dict[str, Any]:
+    instance, cost = answer.problem.instance, answer.cost
+    data = {
+        "objective": answer.objective,
+        "feasible": answer.feasible,
+        "solution": answer.solution,
+        "labels": instance.labels,
+        "reads": answer.reads,
+        "sweeps": answer.runs[0].sweeps,
+        "cycles": cost.cycles,
+        "link_bytes": cost.link_bytes,
+        "core_seconds": cost.core_seconds,
+        "link_seconds": cost.link_seconds,
+        "format": instance.format,
+        "sense": "max" if answer.problem.maximize else "min",
+        "loss": answer.loss,
+        "host_polish": answer.polished._asdict() if answer.polished else None,
+        "interrupted": answer.interrupted,
+        "core": str(answer.config),
+    }
+    if success:
+        cycles = success.cycles_to_solution
+        data["success"] = {
+            "target": success.target,
+            "hits": success.hits,
+            "rate": success.rate,
+            "rate_interval": success.interval,
+            "cycles_to_solution": cycles,
+            "cycles_interval": success.cycles_interval,
+            "seconds_to_solution": cycles and cycles / cost.clock_mhz / 1e6,
+        }
+    return data

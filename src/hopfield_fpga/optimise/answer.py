@@ -1,0 +1,73 @@
+"""What `solve` gives back."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.network import ROUNDING, Spins, real_array
+from hopfield_fpga.optimise.problem import Problem
+from hopfield_fpga.optimise.schedule import Schedule
+from hopfield_fpga.optimise.statistics import Success
+from hopfield_fpga.results import Cost, Trace
+
+
+class Candidate(NamedTuple):
+    objective: float
+    solution: list[int]
+
+
+@dataclass(frozen=True)
+class Run:
+    """The reads of one encoding, as the core gave them."""
+
+    states: Spins
+    schedule: Schedule
+    sweeps: int
+    loss: str | None  # None if the core held the problem exactly
+    trace: Trace | None
+    interrupted: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Objectives are in the problem's own units, computed from the original coefficients."""
+
+    problem: Problem
+    objective: float | None  # of the core's best feasible read
+    solution: list[int] | None
+    reads: list[float | None]  # None where infeasible
+    polished: Candidate | None  # the host's improvement, if rounding left room for one
+    runs: list[Run]
+    config: CoreConfig
+    cost: Cost  # weights included
+
+    @property
+    def feasible(self) -> bool:
+        return self.solution is not None
+
+    @property
+    def loss(self) -> str | None:
+        """What rounding did to the coefficients, or None if nothing."""
+        return next((run.loss for run in self.runs if run.loss), None)
+
+    @property
+    def interrupted(self) -> bool:
+        return self.runs[-1].interrupted
+
+    def success(self, target: float) -> Success:
+        """Counts the reads that are at least as good as `target`."""
+        target = float(real_array("target", target))
+        sign = self.problem.sign
+        # Sums of whole numbers are exact, however large. Others may be out in the last digits.
+        hits = sum(
+            sign * (read - target) <= (0 if isinstance(read, int) else ROUNDING * abs(target))
+            for read in self.reads
+            if read is not None
+        )
+        batch = min(self.config.replicas, int(np.max([len(run.states) for run in self.runs])))
+        return Success(target, hits, len(self.reads), self.cost.cycles, batch)
+
+    def __repr__(self) -> str:
+        return f"<Answer: {self.problem.quantity} {self.objective}, {len(self.reads)} reads>"

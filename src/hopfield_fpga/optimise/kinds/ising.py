@@ -1,0 +1,25 @@
+"""Ising: minimise the sum of J s s over pairs and h s over spins, with h on the diagonal."""
+
+import numpy as np
+
+from hopfield_fpga.optimise.instance import Flags
+from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem, spin_network
+from hopfield_fpga.protocol import Integers
+
+
+class Ising(Problem):
+    kind = "ising"
+    quantity = "energy"
+    reversible = True
+
+    def encode(self, attempt: Attempt) -> Encoding:
+        fields = self.instance.matrix.diagonal()
+        return Encoding(spin_network(self.instance.couplings(-self.sign), -self.sign * fields))
+
+    def decode(self, on: Flags) -> Integers:
+        return np.where(on, 1, -1)
+
+    def objective(self, solution: Integers) -> float | None:
+        low, high, weights = self.instance.edges
+        pairs = (weights * (solution[low] * solution[high])).sum()
+        return float(pairs + self.instance.matrix.diagonal() @ solution)

@@ -1,0 +1,26 @@
+"""QUBO: minimise x'Qx over 0/1 variables. Both sides of the diagonal count."""
+
+import numpy as np
+
+from hopfield_fpga.optimise.instance import Instance
+from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem, binary_network, spin_network
+from hopfield_fpga.protocol import Integers
+
+
+class Qubo(Problem):
+    kind = "qubo"
+    quantity = "value"
+    reversible = True
+
+    def __init__(self, instance: Instance, maximize: bool | None = None) -> None:
+        super().__init__(instance, instance.maximize if maximize is None else maximize)
+
+    def encode(self, attempt: Attempt) -> Encoding:
+        costs = self.sign * self.instance.matrix
+        pairs = costs + costs.T
+        np.fill_diagonal(pairs, 0)
+        network = binary_network(pairs, costs.diagonal())
+        return Encoding(spin_network(network.weights, network.biases))
+
+    def objective(self, solution: Integers) -> float | None:
+        return float(solution @ self.instance.matrix @ solution)

@@ -1,0 +1,116 @@
+"""What every kind of problem provides: an encoding, a decoding, and its own objective."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from hopfield_fpga.config import MAX_NEURONS, RANGES
+from hopfield_fpga.network import Floats, Network
+from hopfield_fpga.optimise.instance import Flags, Instance
+from hopfield_fpga.optimise.schedule import Schedule
+from hopfield_fpga.protocol import Integers
+
+MOST_LEVELS = 2 ** (RANGES["weight_bits"][1] - 1) - 1
+
+
+class Attempt(NamedTuple):
+    """What an encoding may depend on, besides the problem."""
+
+    levels: int = MOST_LEVELS  # the core's largest weight
+    number: int = 0  # from 0 to `Problem.attempts` - 1
+    best: float | None = None  # the best objective of the earlier attempts
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A network whose lowest states are the problem's best solutions."""
+
+    network: Network
+    schedule: Schedule | None = None  # None: worked out from the weights
+    loss: str | None = None  # what the encoder itself has rounded away
+
+
+class Problem(ABC):
+    """The reads are shared among `attempts` encodings, which differ in a penalty, say."""
+
+    kind: ClassVar[str]
+    quantity: ClassVar[str]  # what the objective measures
+    maximize = False
+    reversible: ClassVar[bool] = False  # the opposite sense is a problem too
+    attempts = 1
+
+    def __init__(self, instance: Instance, maximize: bool | None = None) -> None:
+        if maximize is not None and bool(maximize) != self.maximize:
+            if not self.reversible:
+                raise instance.error(f"{self.kind} can only {self.sense} the {self.quantity}")
+            self.maximize = bool(maximize)
+        self.instance = instance
+        self.size = instance.size
+
+    @property
+    def sense(self) -> str:
+        return "maximise" if self.maximize else "minimise"
+
+    @property
+    def sign(self) -> int:
+        """The objective times this is a cost."""
+        return -1 if self.maximize else 1
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        """The default reads in all, and sweeps in each."""
+        return 128, max(200, 4 * self.size)
+
+    @abstractmethod
+    def encode(self, attempt: Attempt) -> Encoding: ...
+
+    def decode(self, on: Flags) -> Integers:
+        """The solution that the neurons at +1 stand for. It need not be feasible."""
+        return on.astype(np.int64)
+
+    @abstractmethod
+    def objective(self, solution: Integers) -> float | None:
+        """From the original coefficients; None if the solution breaks a constraint."""
+
+    def check_neurons(self, neurons: int, what: str) -> None:
+        if neurons > MAX_NEURONS:
+            raise self.instance.error(
+                f"{what} need {neurons:,} neurons, but the largest core has {MAX_NEURONS:,}"
+            )
+
+
+def binary_network(pairs: Floats, linear: Floats) -> Network:
+    """The cost x'(pairs)x / 2 + linear'x of 0/1 variables, up to a constant.
+
+    `pairs` is symmetric with a zero diagonal, and x = (s + 1) / 2.
+    """
+    return Network(pairs / -4, -linear / 2 - pairs.sum(axis=1) / 4)
+
+
+def spin_network(weights: Floats, biases: Floats) -> Network:
+    """A network with the same minima, in which no bias is far out of scale with the weights.
+
+    A bias that outweighs all of its neuron's weights decides that neuron, whatever its size.
+    """
+    magnitudes = np.abs(weights)
+    reach = magnitudes.sum(axis=1)
+    decisive = np.sign(biases) * (reach + (magnitudes.max() or 1))
+    return Network(weights, np.where(np.abs(biases) > reach, decisive, biases))
+
+
+def chosen_columns(on: Flags, rows: int) -> Integers:
+    """For each row of a grid of neurons, the one that is on, or -1 unless exactly one is."""
+    grid = on.reshape(rows, -1)
+    return np.where(grid.sum(axis=1) == 1, grid.argmax(axis=1), -1)
+
+
+def rook_moves(size: int) -> tuple[Floats, Floats]:
+    """Which distinct squares of a board share a row, and which a column."""
+    same = np.eye(size)
+    return np.kron(same, 1 - same), np.kron(1 - same, same)
+
+
+def is_permutation(solution: Integers, size: int) -> bool:
+    return np.array_equal(np.sort(solution), np.arange(size))

@@ -1,0 +1,122 @@
+"""From a problem to a checked answer: encode, run, decode, rank."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield_fpga.config import CoreConfig, ceil_div
+from hopfield_fpga.device import QUENCH_SWEEPS, Device
+from hopfield_fpga.errors import InputError, whole_number
+from hopfield_fpga.network import Spins, real_array
+from hopfield_fpga.optimise.annealing import Annealing
+from hopfield_fpga.optimise.answer import Answer, Candidate, Run
+from hopfield_fpga.optimise.descent import descend
+from hopfield_fpga.optimise.kinds import read_problem
+from hopfield_fpga.optimise.problem import Attempt, Problem
+from hopfield_fpga.optimise.sizing import fitting_core
+
+MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron
+
+
+def solve(
+    problem: Problem | str,
+    source: Any = None,
+    *,
+    device: Device | None = None,
+    reads: int | None = None,
+    sweeps: int | None = None,
+    seed: int = 0,
+    temperatures: Sequence[float] | None = None,
+    rule: str | None = None,
+    update: str = "sequential",
+    initial_states: ArrayLike | None = None,
+    trace: bool = False,
+    **options: Any,
+) -> Answer:
+    """Solves a problem, or the one that `read_problem(kind, source, **options)` gives.
+
+    With no `device`, it runs on the model of a core that fits. `reads` is the number in all.
+    `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
+    Ctrl-C returns the best so far.
+    """
+    if not isinstance(problem, Problem):
+        problem = read_problem(problem, source, **options)
+    elif source is not None or options:
+        raise InputError(f"{next(iter(options), 'source')} cannot be given with a ready problem")
+    if temperatures is not None:
+        temperatures = tuple(real_array("temperatures", temperatures).ravel().tolist())
+    usual_reads, usual_sweeps = problem.effort
+    with nullcontext(device) if device else Device(CoreConfig(**fitting_core(problem))) as device:
+        config = device.config
+        if sweeps is None:
+            sweeps = min(usual_sweeps, max(config.sweep_max - QUENCH_SWEEPS, config.sweep_max // 2))
+        most_reads = MOST_STATE_BYTES // max(256, config.neurons)
+        reads = whole_number("reads", usual_reads if reads is None else reads, 1, most_reads)
+        method = Annealing(sweeps, temperatures, rule, update, initial_states, trace)
+        return _search(problem, device, method, reads, whole_number("seed", seed, 0, 2**64 - 1))
+
+
+def _search(problem: Problem, device: Device, method: Annealing, reads: int, seed: int) -> Answer:
+    before = device.cost
+    runs: list[Run] = []
+    ranking, polish = _Ranking(problem), _Ranking(problem)
+    for number, share in enumerate(_shares(reads, problem.attempts, device.config.replicas)):
+        encoding = problem.encode(Attempt(device.config.weight_max, number, ranking.objective))
+        runs.append(run := method.run(device, encoding, share, (seed + (number << 32)) % 2**64))
+        ranking.add(run.states)
+        if run.loss and ranking.state is not None and len(ranking.state) == run.states.shape[1]:
+            network = encoding.network
+            polish.add(descend(network.weights, network.biases, ranking.state)[0][None])
+        if run.interrupted:
+            break
+    best = ranking.best
+    return Answer(
+        problem,
+        ranking.objective,
+        best.solution if best else None,
+        ranking.objectives,
+        polish.best if ranking.is_beaten_by(polish.objective) else None,
+        runs,
+        device.config,
+        device.cost - before,
+    )
+
+
+def _shares(reads: int, attempts: int, replicas: int) -> list[int]:
+    """Divides the reads among the attempts, in whole batches if there are enough."""
+    unit = replicas if reads >= attempts * replicas else 1
+    ends = [min(reads, unit * ceil_div(reads * k, attempts * unit)) for k in range(attempts + 1)]
+    return [share for share in np.diff(ends).tolist() if share]
+
+
+class _Ranking:
+    """Judges states on the original problem, and keeps the first of the best."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.objectives: list[float | None] = []
+        self.best: Candidate | None = None
+        self.state: Spins | None = None
+
+    @property
+    def objective(self) -> float | None:
+        return self.best.objective if self.best else None
+
+    def is_beaten_by(self, objective: float | None) -> bool:
+        if objective is None:
+            return False
+        return self.best is None or self.problem.sign * (objective - self.best.objective) < 0
+
+    def add(self, states: Spins) -> None:
+        for state in states:
+            solution = self.problem.decode(state > 0)
+            objective = self.problem.objective(solution)
+            if objective is not None:
+                whole = objective == round(objective) and abs(objective) < 2**53
+                objective = round(objective) if whole else float(objective)
+                if self.is_beaten_by(objective):
+                    self.best, self.state = Candidate(objective, solution.tolist()), state
+            self.objectives.append(objective)
