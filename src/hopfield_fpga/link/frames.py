@@ -1,9 +1,121 @@
-"""Frames on the serial link."""
+"""Frames on the serial link, as docs/link.md describes them. The gateware reads this file too."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from enum import IntFlag
+from typing import NamedTuple, Self
 
 from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.link.sparse import segments
 from hopfield_fpga.protocol import Words
+
+HOST_START = 0xA5
+BOARD_START = 0x5A
+FILLER = 0xFF  # starts no frame, and its lone low bit lets a UART find the byte boundary
+HEADER = struct.Struct("<BBH")  # start, control, length
+CHECK = struct.Struct("<I")  # CRC-32 of everything after the start byte
+OVERHEAD = HEADER.size + CHECK.size
+SEQUENCE_BITS = 3  # the low bits of the control byte
+BAUDS = (3_000_000, 2_000_000, 1_000_000, 460_800, 115_200)
+
+
+class Flag(IntFlag):
+    """The high bits of the control byte."""
+
+    NONE = 0
+    RESET = 0x08  # host: reset the core. Board: this answers such a frame.
+    LAST = 0x10  # host: let the core finish, then send its remaining replies
+    SPARSE = 0x20  # host: the payload is in the sparse code
+    FULL = 0x40  # board: the reply buffer filled first; an empty frame asks for more
+    BUSY = 0x80  # board: the frame has arrived, and its answer is still to come
+
+
+class Buffers(NamedTuple):
+    """What a core's link holds. It follows from the core, so every backend counts the same."""
+
+    command_bytes: int
+    sparse: bool
+
+    @classmethod
+    def of(cls, config: CoreConfig) -> Self:
+        if config.neurons**2 * config.weight_stride <= 8 * 1024:
+            return cls(256, sparse=False)  # such weights load in 4 ms as they are
+        beyond_ice40 = config.lanes * config.weight_bits >= 512 or config.replicas > 4
+        return cls(LARGEST_BUFFER if beyond_ice40 else 1024, sparse=True)
+
+    @property
+    def reply_bytes(self) -> int:
+        return self.command_bytes // 2
+
+    @property
+    def command_payload(self) -> int:
+        """A word less than the buffer, so that a length is no wider than an address."""
+        return self.command_bytes - 4
+
+    @property
+    def reply_payload(self) -> int:
+        return self.reply_bytes - 4
+
+
+LARGEST_BUFFER = 4096
+
+
+class Frame(NamedTuple):
+    sequence: int
+    flags: Flag
+    payload: bytes = b""
+
+    def encode(self, start: int) -> bytes:
+        body = HEADER.pack(start, self.flags | self.sequence, len(self.payload)) + self.payload
+        return body + CHECK.pack(zlib.crc32(body[1:]))
+
+
+class Decoder:
+    """Picks the intact frames out of a stream of bytes, however it is cut up or damaged."""
+
+    def __init__(self, start: int) -> None:
+        self._start = start
+        self._pending = bytearray()
+
+    def feed(self, data: bytes) -> list[Frame]:
+        pending, frames = self._pending, []
+        pending += data
+        # A damaged length may promise bytes that never come, so the search goes on past it.
+        unfinished, at = len(pending), 0
+        while (at := pending.find(self._start, at)) >= 0:
+            _, control, length = HEADER.unpack(pending[at : at + 4].ljust(4, b"\0"))
+            end = at + HEADER.size + length
+            if length >= LARGEST_BUFFER:
+                at += 1
+            elif end + CHECK.size > len(pending):
+                unfinished = min(unfinished, at)
+                at += 1
+            elif CHECK.unpack_from(pending, end)[0] == zlib.crc32(pending[at + 1 : end]):
+                sequence = control % 2**SEQUENCE_BITS
+                payload = bytes(pending[at + HEADER.size : end])
+                frames.append(Frame(sequence, Flag(control - sequence), payload))
+                unfinished, at = len(pending), end + CHECK.size
+            else:
+                at += 1
+        del pending[:unfinished]
+        return frames
+
+
+def payloads(buffers: Buffers, words: Words) -> Iterator[tuple[Flag, bytes]]:
+    """The frames that carry `words`. A word may begin in one and end in the next."""
+    room = buffers.command_payload
+    done = 0
+    for count, sparse, data in segments(words, room // 4, buffers.sparse):
+        done += count
+        for start in range(0, len(data), room):
+            last = done == len(words) and start + room >= len(data)
+            yield Flag(Flag.SPARSE * sparse | Flag.LAST * last), data[start : start + room]
 
 
 def wire_bytes(config: CoreConfig, words: Words, replies: int) -> int:
-    """Bytes that one exchange puts on the link, both ways."""
-    return 4 * (len(words) + replies)
+    """Bytes that one exchange puts on the link, both ways, if nothing has to be sent again."""
+    buffers = Buffers.of(config)
+    lengths = [len(payload) for _, payload in payloads(buffers, words)]
+    round_trips = len(lengths) + 4 * replies // buffers.reply_payload
+    return sum(lengths) + 4 * replies + 2 * OVERHEAD * round_trips

@@ -1,0 +1,158 @@
+"""Synthesis, place and route, and packing. Each stage is cached by its content."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from hopfield_fpga.boards.catalogue import Board, Chip
+from hopfield_fpga.boards.design import Design
+from hopfield_fpga.boards.toolchain import failure, identity, run_tool
+from hopfield_fpga.boards.top import Top
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.errors import CheckFailed, whole_number
+from hopfield_fpga.files import cached, replacing
+from hopfield_fpga.memory.store import Memory
+from hopfield_fpga.network import Network
+from hopfield_fpga.progress import log
+
+SEEDS = (1, 2, 3)
+NEAR_MISS = 0.9  # another seed may make up this much
+BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
+RESOURCE_NAMES = {
+    "ICESTORM_LC": "logic_cells",
+    "ICESTORM_RAM": "block_rams",
+    "ICESTORM_DSP": "multipliers",
+    "ICESTORM_SPRAM": "sprams",
+    "TRELLIS_COMB": "logic_cells",
+    "TRELLIS_FF": "flip_flops",
+    "DP16KD": "block_rams",
+    "MULT18X18D": "multipliers",
+}
+# Yosys would merge the registers that were copied to shorten their wires.
+KEEP_COPIES = "proc; setattr -set keep 1 a:fanout_copy %a %ci1:+[Q] t:$*dff* %i"
+
+
+@dataclass(frozen=True)
+class Routed:
+    design: Design
+    seed: int
+    fmax_mhz: float
+    utilization: dict[str, dict[str, int]]  # "used" and "available" of each resource
+    folder: Path  # nextpnr's log and report, and the bitstream if timing is met
+
+    @property
+    def meets_timing(self) -> bool:
+        return self.fmax_mhz >= self.design.clock.mhz
+
+    @property
+    def bitstream(self) -> Path:
+        return self.folder / BITSTREAMS[self.design.board.chip.family]
+
+    def save(self, path: str | Path) -> None:
+        with replacing(path) as draft:
+            shutil.copyfile(self.bitstream, draft)
+
+
+def synthesis_options(chip: Chip) -> str:
+    if chip.family == "ecp5":
+        return "-nowidelut -no-rw-check"
+    return "-no-rw-check -dsp" if chip.resources.multipliers else "-no-rw-check"
+
+
+class Flow:
+    """The tools' inputs for one design, which serve for any number of placer seeds."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        log.info("Generating %s for %s", design.config, design.board.name)
+        plan = design.board.new_platform().prepare(
+            Top(design),
+            emit_src=False,
+            script_after_read=KEEP_COPIES,
+            synth_opts=synthesis_options(design.board.chip),
+            verbose=True,
+        )
+        self._files: Mapping[str, str] = plan.files
+        commands = json.loads(plan.files["build_top.json"])["commands"]
+        self._place, self._pack = _without(commands[1], "--log"), _without(commands[2], "--svf")
+
+    def synthesise(self) -> Path:
+        sources = {name: self._files[name] for name in ("top.il", "top.ys")}
+
+        def make(folder: Path) -> None:
+            log.info("Synthesising in %s", folder)
+            _write(folder, sources)
+            run_tool(["yosys", "top.ys"], folder)
+
+        return cached("synthesis", json.dumps([identity("yosys"), sources]), make)
+
+    def route(self, seed: int) -> Routed:
+        """Places and routes. A miss of timing is a result too, but leaves no bitstream."""
+        seed = whole_number("seed", seed, 0, 2**31 - 1)
+        netlist, clock = self.synthesise(), self.design.clock.mhz
+        pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
+        place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
+
+        def make(folder: Path) -> None:
+            log.info("Placing and routing with seed %d in %s", seed, folder)
+            _write(folder, pins)
+            shutil.copyfile(netlist / "top.json", folder / "top.json")
+            # nextpnr exits with an error when it misses timing, but still writes its report.
+            tool_log = run_tool(place, folder, check=False)
+            (folder / "top.json").unlink()
+            try:
+                routed = self._read(folder, seed)
+            except (OSError, ValueError):
+                raise failure(tool_log) from None
+            if routed.meets_timing:
+                if "Program finished normally" not in tool_log.read_text(errors="replace"):
+                    raise failure(tool_log)
+                run_tool(self._pack, folder)
+
+        key = [netlist.name, pins, place, self._pack, identity(place[0]), identity(self._pack[0])]
+        return self._read(cached("routing", json.dumps(key), make), seed)
+
+    def _read(self, folder: Path, seed: int) -> Routed:
+        report = json.loads((folder / "report.json").read_text())
+        used = report["utilization"]
+        utilization = {name: used[cell] for cell, name in RESOURCE_NAMES.items() if cell in used}
+        fmax = min(clock["achieved"] for clock in report["fmax"].values())
+        return Routed(self.design, seed, fmax, utilization, folder)
+
+
+def build(
+    board: Board | str | Path,
+    config: CoreConfig | None = None,
+    *,
+    network: Memory | Network | None = None,
+    standalone: bool = False,
+    seed: int | None = None,
+) -> Routed:
+    """A bitstream that meets timing. With no `seed`, a near miss is tried again with others."""
+    seeds = SEEDS if seed is None else (whole_number("seed", seed, 0, 2**31 - 1),)
+    flow = Flow(Design.of(board, config, network, standalone))
+    clock, misses = flow.design.clock.mhz, []
+    for each in seeds:
+        if (routed := flow.route(each)).meets_timing:
+            return routed
+        log.info("Seed %d reaches %.2f MHz of %g", each, routed.fmax_mhz, clock)
+        misses.append(routed)
+        if routed.fmax_mhz < NEAR_MISS * clock:
+            break
+    best = max(misses, key=lambda routed: routed.fmax_mhz)
+    raise CheckFailed(
+        f"the design reaches {best.fmax_mhz:.2f} MHz, not {clock:g}, so no bitstream was written. "
+        f"Try a lower --clock-mhz or another --seed (nextpnr's log and report are in {best.folder})"
+    )
+
+
+def _write(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def _without(command: list[str], option: str) -> list[str]:
+    at = command.index(option) if option in command else len(command)
+    return command[:at] + command[at + 2 :]

@@ -1,0 +1,144 @@
+"""The chips and the boards. Amaranth is imported only when a board's pins are needed."""
+
+import re
+import runpy
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from importlib.resources import files
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from hopfield_fpga.config import CoreConfig, presets
+from hopfield_fpga.errors import InputError, one_of
+from hopfield_fpga.link.frames import BAUDS
+
+
+class Resources(NamedTuple):
+    logic_cells: int
+    block_rams: int
+    multipliers: int = 0
+    sprams: int = 0
+
+
+class Chip(NamedTuple):
+    family: str
+    resources: Resources  # as nextpnr counts them
+
+
+_ECP5_SIZES = {
+    12: Resources(24_288, 56, 28),  # the same die as the 25F, all of which nextpnr uses
+    25: Resources(24_288, 56, 28),
+    45: Resources(43_848, 108, 72),
+    85: Resources(83_640, 208, 156),
+}
+CHIPS = {
+    "ice40up5k": Chip("ice40", Resources(5280, 30, 8, 4)),
+    **{f"ice40{kind}1k": Chip("ice40", Resources(1280, 16)) for kind in ("hx", "lp")},
+    **{f"ice40{kind}8k": Chip("ice40", Resources(7680, 32)) for kind in ("hx", "lp")},
+    **{
+        f"lfe5{kind}-{size}f": Chip("ecp5", resources)
+        for kind in ("u", "um", "um5g")
+        for size, resources in _ECP5_SIZES.items()
+    },
+}
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    platform: str  # "module:Class" or "file.py:Class"
+    device: str
+    preset: str = "default"
+    baud: int = min(BAUDS)  # the most that the bridge is known to carry
+    uart: tuple[str, ...] = ()  # the FPGA's receive and transmit pins, if not the platform's own
+    usb: tuple[str, ...] = ()  # the bridge's "vendor:product" ids
+    sram: tuple[str, ...] = ()  # the programmer's commands, to which the bitstream is added
+    flash: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("platform", "device", "preset"):
+            if not isinstance(value := getattr(self, name), str):
+                raise InputError(f"{name} must be text, not {value!r}")
+        for name in ("uart", "usb", "sram", "flash"):
+            value = getattr(self, name)
+            if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
+                raise InputError(f"{name} must be a list of quoted words, not {value!r}")
+            object.__setattr__(self, name, tuple(value))
+        one_of("device", self.device, CHIPS)
+        if not isinstance(self.baud, int) or self.baud not in BAUDS:
+            raise InputError(f"baud must be one of {', '.join(map(str, BAUDS))}, not {self.baud!r}")
+        pins = {pin.upper() for pin in self.uart if re.fullmatch(r"[A-Za-z]{0,2}[0-9]{1,3}", pin)}
+        if self.uart and not len(pins) == len(self.uart) == 2:
+            raise InputError(
+                "uart must name two package pins, receive then transmit, such as N17 and M18, "
+                f"not {list(self.uart)}"
+            )
+
+    @property
+    def chip(self) -> Chip:
+        return CHIPS[self.device.lower()]
+
+    def default_core(self) -> CoreConfig:
+        return CoreConfig.preset(self.preset)
+
+    def new_platform(self) -> Any:
+        """An Amaranth platform, which serves for one build."""
+        platform = _load_platform(self.platform)
+        if platform.device.lower() != self.device.lower():
+            raise InputError(f"{self.name}: the platform is a {platform.device}, not {self.device}")
+        return platform
+
+
+def _load_platform(reference: str) -> Any:
+    source, _, name = reference.rpartition(":")
+    try:
+        if source.endswith(".py"):
+            return runpy.run_path(source)[name]()
+        return resolve_name(reference)()
+    except Exception as error:  # the user's own code may raise anything
+        raise InputError(f"cannot load the platform {reference}: {error!r}") from None
+
+
+def _entries() -> dict[str, dict[str, Any]]:
+    entries = tomllib.loads(files("hopfield_fpga.boards").joinpath("boards.toml").read_text())
+    for name, entry in entries.items():
+        entries[name] = {**entries.get(entry.pop("like", ""), {}), **entry}
+        if name in presets():
+            entries[name]["preset"] = name
+    return entries
+
+
+def known_boards() -> dict[str, Board]:
+    return {name: Board(name, **entry) for name, entry in _entries().items()}
+
+
+def find_board(board: Board | str | Path) -> Board:
+    """A board of the catalogue by its name, or the user's own from a TOML file."""
+    if isinstance(board, Board):
+        return board
+    if (path := Path(board)).suffix.lower() != ".toml":
+        return one_of("board", str(board), known_boards())
+    try:
+        return _from_settings(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _from_settings(path: Path, settings: Mapping[str, Any]) -> Board:
+    own = {key.lower(): value for key, value in settings.items()}
+    keys = ["like", *(field.name for field in fields(Board)[1:])]
+    if unknown := own.keys() - keys:
+        raise InputError(f"unknown key {min(unknown)!r}; the keys are {', '.join(keys)}")
+    if len(own) < len(settings):
+        raise InputError("a key is given twice, in different letter case")
+    base = one_of("like", own.pop("like"), _entries()) if "like" in own else {}
+    if "platform" in own:
+        own["platform"] = str(own["platform"])
+        if ".py:" in own["platform"]:
+            own["platform"] = str(path.absolute().parent / own["platform"])
+        own.setdefault("device", _load_platform(own["platform"]).device)
+    elif not base:
+        raise InputError('the file must set `platform`, or copy a board with `like = "NAME"`')
+    return Board(path.stem, **base | own)

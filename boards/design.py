@@ -1,0 +1,86 @@
+"""A core on a board, with the clock and baud rate that the board can really give it."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from hopfield_fpga.boards.catalogue import Board, find_board
+from hopfield_fpga.boards.clocking import Clock, choose_baud, choose_clock
+from hopfield_fpga.boards.fit import check_fit
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.hw.link.player import Player, recall_script
+from hopfield_fpga.hw.link.system import System
+from hopfield_fpga.memory.store import Memory
+from hopfield_fpga.network import Network, Quantised, Spins, quantise
+from hopfield_fpga.progress import log
+
+SHOWN_PATTERNS = 16
+CUE_NOISE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    board: Board
+    config: CoreConfig
+    clock: Clock
+    baud: int
+    clocks_per_bit: Fraction
+    network: Quantised | None = None  # baked in
+    patterns: Spins | None = None  # recalled with no host
+
+    @classmethod
+    def of(
+        cls,
+        board: Board | str | Path,
+        config: CoreConfig | None = None,
+        network: Memory | Network | None = None,
+        standalone: bool = False,
+    ) -> Self:
+        """Refuses whatever can be seen to fail before synthesis."""
+        board = find_board(board)
+        config = config or board.default_core()
+        memory = Memory.of(network) if isinstance(network, Network) else network
+        if memory and config.weight_memory == "spram":
+            raise InputError(
+                "SPRAM cannot be preloaded, so a network cannot be baked into this core: "
+                "load it over the link, or choose a core with its weights in block RAM"
+            )
+        if standalone and not (memory and len(memory.patterns)):
+            raise InputError("a stand-alone build needs a network that was trained on patterns")
+        check_fit(config, board)
+        oscillator = board.new_platform().default_clk_frequency / 1e6
+        clock = choose_clock(board.chip.family, oscillator, config.clock_mhz)
+        if clock.mhz != config.clock_mhz:
+            log.info("The PLL makes %g MHz, not %g", clock.mhz, config.clock_mhz)
+        baked = quantise(memory.network, config) if memory else None
+        if baked:
+            log.info("Baked weights: %s", baked)
+        return cls(
+            board,
+            replace(config, clock_mhz=clock.mhz),
+            clock,
+            *choose_baud(clock.mhz, board.baud),
+            baked,
+            memory.patterns[:SHOWN_PATTERNS] if memory and standalone else None,
+        )
+
+    @property
+    def standalone(self) -> bool:
+        return self.patterns is not None
+
+    def system(self, pause_seconds: float = 0.5) -> System:
+        player = None
+        if self.patterns is not None:
+            script = recall_script(self.config, noisy_cues(self.patterns), self.patterns)
+            player = Player(script, round(pause_seconds * self.clock.mhz * 1e6))
+        return System(self.config, self.clocks_per_bit, self.network, player)
+
+
+def noisy_cues(patterns: Spins) -> Spins:
+    size = patterns.shape[1]
+    signs = np.where(np.arange(size) < int(CUE_NOISE * size), -1, 1).astype(np.int8)
+    return patterns * np.random.default_rng(0).permuted(np.tile(signs, (len(patterns), 1)), axis=1)

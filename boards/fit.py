@@ -1,0 +1,104 @@
+"""Which boards a core fits, estimated in microseconds and without Amaranth."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
+from hopfield_fpga.config import MAX_NEURONS, CoreConfig, ceil_div
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.link.frames import Buffers
+
+# A block RAM's shapes, as (words, bits).
+RAM_SHAPES = {
+    "ice40": ((256, 16), (512, 8), (1024, 4), (2048, 2)),
+    "ecp5": ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
+}
+SPRAM_SHAPE = (16384, 16)
+LOGIC_DEPTH = {"ice40": 4, "ecp5": 64}  # a memory no deeper than this is made of logic cells
+
+# Logic cells. They err on the low side, so that a core that would fit is not refused.
+LINK_CELLS = 280
+CONTROL_CELLS = 600
+FEATURE_CELLS = {"noise": 400, "parallel": 80, "random_order": 80, "inputs": 60, "learning": 150}
+CELLS_PER_SUM_BIT = {"ice40": 2.0, "ecp5": 3.0}  # for each lane
+CELLS_PER_WINDOW_BIT = {"ice40": 2.0, "ecp5": 4.0}  # for each field in the window
+
+
+def estimate(config: CoreConfig, chip: Chip) -> Resources:
+    """What the core and its link need on this chip."""
+    family, buffers = chip.family, Buffers.of(config)
+
+    def block_rams(words: int, bits: int) -> int:
+        if words <= LOGIC_DEPTH[family]:
+            return 0
+        return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in RAM_SHAPES[family])
+
+    rows, row_bits = config.neurons * config.beats, config.lanes * config.weight_bits
+    sums, sum_bits = config.replicas * config.beats, config.lanes * config.sum_bits
+    rams = block_rams(buffers.command_bytes, 8) + block_rams(buffers.reply_bytes, 8)
+    rams += block_rams(config.trace_depth, config.energy_bits)
+    sprams = 0
+    if config.weight_memory == "spram":
+        sprams = ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(row_bits, SPRAM_SHAPE[1])
+    else:
+        rams += block_rams(rows, row_bits)
+
+    cells = LINK_CELLS + CONTROL_CELLS + CELLS_PER_SUM_BIT[family] * sum_bits
+    cells += CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits
+    cells += sum(cost for feature, cost in FEATURE_CELLS.items() if getattr(config, feature))
+    if config.field_memory == "ram" and block_rams(sums, sum_bits):
+        rams += block_rams(sums, sum_bits)
+    elif config.field_memory == "ram" and family == "ecp5":
+        cells += 1.5 * sum_bits * (ceil_div(sums, 16) - 1)  # further LUT RAMs, 16 deep
+    else:
+        cells += sum_bits * (sums - 1)
+    return Resources(round(cells), rams, 0, sprams)
+
+
+def shortfalls(config: CoreConfig, board: Board) -> list[str]:
+    """Each resource that the core needs more of than the board has."""
+    needed = estimate(config, board.chip)._asdict()
+    return [
+        f"about {needed[name]:,} {name.replace('_', ' ')} of {available:,}"
+        for name, available in board.chip.resources._asdict().items()
+        if needed[name] > available
+    ]
+
+
+def boards_for(config: CoreConfig) -> list[str]:
+    return [name for name, board in known_boards().items() if not shortfalls(config, board)]
+
+
+def largest_core(board: Board, like: CoreConfig) -> CoreConfig | None:
+    """The most neurons that fit with the other parameters of `like`, folded further if need be."""
+    return next((core for core in _resized(like) if not shortfalls(core, board)), None)
+
+
+def _resized(config: CoreConfig) -> Iterator[CoreConfig]:
+    sizes = [size * 2**shift // 2 for shift in range(11, 0, -1) for size in (3, 2)]
+    for neurons in (size for size in sizes if size <= MAX_NEURONS):
+        for lanes in (size for size in sizes if size.bit_count() == 1):
+            if lanes <= min(neurons, config.lanes):
+                yield CoreConfig.from_settings(asdict(config), neurons=neurons, lanes=lanes)
+        yield CoreConfig.from_settings(asdict(config), neurons=neurons, lanes=1)
+
+
+def check_fit(config: CoreConfig, board: Board) -> None:
+    if not (missing := shortfalls(config, board)):
+        return
+    if config.weight_memory == "spram" and not board.chip.resources.sprams:
+        advice = ['weight_memory = "block"']
+    else:
+        advice = [f"--neurons {c.neurons} --lanes {c.lanes}" for c in _nearest(config, board)]
+    advice.append(f"--preset {board.preset}")
+    if others := boards_for(config):
+        advice.append(f"one of the boards {', '.join(others)}")
+    raise InputError(
+        f"a core of {config} does not fit {board.name}: it needs {' and '.join(missing)}. "
+        f"Try {', or '.join(advice)}"
+    )
+
+
+def _nearest(config: CoreConfig, board: Board) -> list[CoreConfig]:
+    smaller = (core for core in _resized(config) if core.neurons <= config.neurons)
+    return [core for core in smaller if not shortfalls(core, board)][:1]

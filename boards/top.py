@@ -1,0 +1,105 @@
+"""The top level of a bitstream: a design's PLL and pins."""
+
+from itertools import product
+from typing import Any
+
+from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal
+from amaranth.build import Attrs, ResourceError
+from amaranth.lib import io
+from amaranth_boards.resources import UARTResource
+
+from hopfield_fpga.boards.design import Design
+from hopfield_fpga.errors import InputError
+
+PIN_ATTRIBUTES = {
+    "ice40": Attrs(IO_STANDARD="SB_LVCMOS", PULLUP=1),
+    "ecp5": Attrs(IO_TYPE="LVCMOS33", PULLMODE="UP"),
+}
+PLL_PADS = {("SG48", "35")}  # the iCE40's PLL takes over this pin's input buffer
+OWN_UART = 99  # a resource number that no platform uses
+
+
+class Top(Elaboratable):
+    def __init__(self, design: Design) -> None:
+        self.design = design
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.domains.sync = ClockDomain(reset_less=True)  # the system makes its own resets
+        m.submodules.system = system = self.design.system()
+        m.d.comb += system.locked.eq(self._clock(m, platform))
+        if not self.design.standalone:
+            uart = self._uart(platform)
+            m.submodules.rx = rx = io.Buffer("i", uart.rx)
+            m.submodules.tx = tx = io.Buffer("o", uart.tx)
+            m.d.comb += [system.rx.eq(rx.i), tx.o.eq(system.tx)]
+        for number, (level, pin) in enumerate(zip(system.leds, _leds(platform), strict=False)):
+            m.submodules[f"led_{number}"] = led = io.Buffer("o", pin)
+            m.d.comb += led.o.eq(level)
+        return m
+
+    def _clock(self, m: Module, platform: Any) -> Any:
+        """Drives the clock, and gives the signal that says that it is steady."""
+        dividers = {f"p_{name}": value for name, value in self.design.clock.dividers.items()}
+        ice40 = self.design.board.chip.family == "ice40"
+        port = platform.request(platform.default_clk, dir="-")
+        on_pad = dividers and (platform.package, port.io.metadata[0].name) in PLL_PADS
+        if not on_pad:
+            m.submodules.oscillator = oscillator = io.Buffer("i", port)
+        if not dividers:
+            m.d.comb += ClockSignal().eq(oscillator.i)
+            return 1
+        locked = Signal()
+        if ice40:
+            m.submodules.pll = Instance(
+                "SB_PLL40_PAD" if on_pad else "SB_PLL40_CORE",
+                **({"i_PACKAGEPIN": port.io} if on_pad else {"i_REFERENCECLK": oscillator.i}),
+                **dividers,
+                p_FEEDBACK_PATH="SIMPLE",
+                i_RESETB=1,
+                i_BYPASS=0,
+                o_PLLOUTGLOBAL=ClockSignal(),
+                o_LOCK=locked,
+            )
+        else:
+            m.submodules.pll = Instance(
+                "EHXPLLL",
+                **dividers,
+                a_ICP_CURRENT="12",  # the loop filter that ecppll sets
+                a_LPF_RESISTOR="8",
+                a_MFG_ENABLE_FILTEROPAMP="1",
+                a_MFG_GMCREF_SEL="2",
+                p_FEEDBK_PATH="CLKOP",
+                p_CLKOP_ENABLE="ENABLED",
+                i_RST=0,
+                i_STDBY=0,
+                i_CLKI=oscillator.i,
+                i_CLKFB=ClockSignal(),
+                o_CLKOP=ClockSignal(),
+                o_LOCK=locked,
+            )
+        return locked
+
+    def _uart(self, platform: Any) -> Any:
+        board = self.design.board
+        if board.uart:
+            rx, tx = (pin.upper() for pin in board.uart)
+            attributes = PIN_ATTRIBUTES[board.chip.family]
+            platform.add_resources([UARTResource(OWN_UART, rx=rx, tx=tx, attrs=attributes)])
+        try:
+            return platform.request("uart", OWN_UART if board.uart else 0, dir="-")
+        except ResourceError as error:
+            raise InputError(
+                f"{board.name} has no usable UART ({error}): name two free pins with --uart RX TX"
+            ) from None
+
+
+def _leds(platform: Any) -> list[Any]:
+    pins = []
+    for name, number in product(("led", "rgb_led"), range(8)):
+        try:
+            led = platform.request(name, number, dir="-")
+        except ResourceError:  # there is none, or it shares a pin with the UART
+            continue
+        pins += [led] if name == "led" else [led.g, led.b, led.r]
+    return pins
