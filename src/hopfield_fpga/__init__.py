@@ -13,7 +13,14 @@ _HOMES = {
     "Network": "network",
     "read_problem": "optimise.kinds",
     "solve": "optimise.solver",
+    "Patterns": "memory.patterns",
+    "capacity_curves": "memory.capacity",
+    "letters": "memory.font",
     "load_memory": "memory.store",
+    "read_patterns": "memory.reading",
+    "recall": "memory.recalling",
+    "train": "memory.training",
+    "train_on_chip": "memory.training",
     "save_memory": "memory.store",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,158 @@
+"""Patterns and cues as grey levels: +1 is ink, -1 is paper and 0 is unknown."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfield_fpga.config import MAX_NEURONS
+from hopfield_fpga.errors import InputError, whole_number
+from hopfield_fpga.network import Spins
+
+Levels = NDArray[np.float32]
+Shape = tuple[int, ...]
+
+MAX_PIXELS = 2**25  # in all the patterns or cues of one job
+MID_GREY = 0.005  # no 8-bit grey is exactly halfway, so 127 and 128 both count as unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    levels: Levels  # one row each
+    shape: Shape  # (rows, columns), or (pixels,) if they are not pictures
+    labels: tuple[str, ...]
+    source: tuple[str, ...] = ()  # each one's file, for messages
+    ink: str | None = None  # the symbols that were ink in text art, if not the usual ones
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    def __getitem__(self, which: slice | Sequence[int]) -> "Patterns":
+        rows = np.atleast_1d(np.arange(len(self))[which])
+        labels = tuple(self.labels[row] for row in rows)
+        source = tuple(self.source[row] for row in rows) if self.source else ()
+        return Patterns(self.levels[rows], self.shape, labels, source, self.ink)
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return np.abs(self.levels) > MID_GREY
+
+    @property
+    def spins(self) -> Spins:
+        return 2 * (self.levels > 0).astype(np.int8) - 1
+
+    def name(self, row: int) -> str:
+        return f"{self.source[row] + ': ' if self.source else ''}pattern {self.labels[row]!r}"
+
+    def noisy(self, fraction: float, seed: int | np.random.Generator = 0) -> "Patterns":
+        """A copy with that fraction of each pattern's pixels inverted."""
+        if not 0 <= fraction <= 1:
+            raise InputError(f"noise must be a fraction from 0 to 1, not {fraction!r}")
+        size = self.levels.shape[1]
+        signs = np.where(np.arange(size) < round(fraction * size), np.int8(-1), np.int8(1))
+        signs = generator(seed).permuted(np.broadcast_to(signs, self.levels.shape), axis=1)
+        return Patterns(self.levels * signs, self.shape, self.labels, self.source, self.ink)
+
+
+def generator(seed: int | np.random.Generator) -> np.random.Generator:
+    if isinstance(seed, np.random.Generator):
+        return seed
+    return np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+
+
+def describe(shape: Shape) -> str:
+    return " x ".join(map(str, shape)) + " pixels"
+
+
+def picture_shape(shape: Shape) -> tuple[int, int]:
+    """How to draw a pattern. One that came as a row is drawn square if it can be."""
+    side = math.isqrt(shape[0])
+    if len(shape) == 2:
+        return shape[0], shape[1]
+    return (side, side) if side**2 == shape[0] and side > 2 else (1, shape[0])
+
+
+def fits(shape: Shape, wanted: Shape) -> bool:
+    """A row fits any picture of its size, but a picture only its own shape."""
+    either_flat = any(max(sides) == math.prod(sides) for sides in (shape, wanted))
+    return math.prod(shape) == math.prod(wanted) and (either_flat or shape == wanted)
+
+
+def check_size(count: int, shape: Shape) -> None:
+    size = math.prod(shape)
+    if not count * size:
+        raise InputError("there are no patterns")
+    if not 2 <= size <= MAX_NEURONS:
+        raise InputError(
+            f"a pattern has {describe(shape)}, but a core has 2 to {MAX_NEURONS:,} neurons"
+        )
+    if count * size > MAX_PIXELS:
+        raise InputError(f"one job takes at most {MAX_PIXELS:,} pixels, not {count * size:,}")
+
+
+def as_patterns(values: Patterns | ArrayLike, shape: Shape | None = None) -> Patterns:
+    """From one row, many rows or a stack of pictures; with `shape`, also from one picture.
+
+    With no negative value 0 is paper, and otherwise unknown. NaN is always unknown.
+    """
+    if not isinstance(values, Patterns):
+        array = _arranged(values, shape)
+        check_size(len(array), array.shape[1:])
+        levels = array.reshape(len(array), -1).astype(np.float32, order="C")
+        if (outside := np.abs(levels) > 1).any():
+            row = int(outside.any(axis=1).argmax())
+            raise InputError(
+                f"pattern {row + 1} holds {levels[row][outside[row]][0]:g}, but values must be "
+                "from -1 to 1, from 0 to 1, or booleans"
+            )
+        if not (levels < 0).any():
+            levels = 2 * levels - 1
+        labels = tuple(str(row + 1) for row in range(len(levels)))
+        values = Patterns(np.nan_to_num(levels, copy=False), array.shape[1:], labels)
+    check_size(len(values), values.shape)
+    if shape is None:
+        return values
+    if not fits(values.shape, shape):
+        raise InputError(f"{values.name(0)} has {describe(values.shape)}, not {describe(shape)}")
+    shape = max(shape, values.shape, key=len)
+    return Patterns(values.levels, shape, values.labels, values.source, values.ink)
+
+
+def joined(parts: list[Patterns]) -> Patterns:
+    if not parts:
+        raise InputError("there are no patterns")
+    model = max(parts, key=lambda part: len(part.shape))
+    for part in parts:
+        if not fits(part.shape, model.shape):
+            raise InputError(
+                f"{part.name(0)} has {describe(part.shape)}, "
+                f"but {model.name(0)} has {describe(model.shape)}"
+            )
+    return Patterns(
+        np.concatenate([part.levels for part in parts]),
+        model.shape,
+        tuple(label for part in parts for label in part.labels),
+        tuple(name for part in parts for name in part.source or ("array",) * len(part)),
+        parts[-1].ink,
+    )
+
+
+def _arranged(values: ArrayLike, shape: Shape | None) -> NDArray[Any]:
+    try:
+        array = np.atleast_2d(values)
+    except ValueError:
+        raise InputError("the patterns have different sizes") from None
+    if array.dtype.kind not in "biuf" or array.ndim > 3:
+        raise InputError(
+            "patterns must be rows or pictures of real numbers, "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    if shape and array.ndim == 2 and array.size:
+        (height, width), size = array.shape, math.prod(shape)
+        rows, columns = shape if len(shape) == 2 else (height, size // height)
+        if width != size and width == columns and height % rows == 0:
+            return array.reshape(-1, rows, columns)
+    return array

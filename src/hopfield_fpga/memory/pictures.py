@@ -1,0 +1,129 @@
+"""Pictures of a recall: before and after, against time, and moving."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.files import replacing
+from hopfield_fpga.memory.patterns import picture_shape
+from hopfield_fpga.memory.recalling import Recall
+
+MOST_CUES = 10  # the first so many are drawn
+PAPER, INK, UNKNOWN, WRONG_PAPER, WRONG_INK = range(5)
+PALETTE = np.array(
+    [(244, 242, 236), (28, 40, 66), (165, 170, 180), (250, 200, 180), (214, 69, 36)], np.uint8
+)
+MOST_FRAMES = 60
+
+
+def check_plot_name(path: str | Path) -> None:
+    if Path(path).suffix.lower()[1:] not in ("png", "svg", "pdf", "jpg", "jpeg", "webp"):
+        raise InputError(f"{path}: a plot's name must end in .png, .svg, .pdf, .jpg or .webp")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    check_plot_name(path)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=110)
+
+
+def plain(text: str) -> str:
+    """A user's label, short, and with nothing that Matplotlib would take for mathematics."""
+    return (text if len(text) <= 16 else text[:15] + "…").replace("$", r"\$")
+
+
+def _shown(recall: Recall) -> range:
+    return range(min(len(recall.cues), MOST_CUES))
+
+
+def _target(recall: Recall, cue: int) -> Any:
+    """The stored pattern or inverse that the result is nearest; without patterns, the result."""
+    if not recall.matches:
+        return recall.results.states[cue]
+    match = recall.matches[cue]
+    return recall.memory.patterns[match.pattern] * (-1 if match.overlap < 0 else 1)
+
+
+def _colours(recall: Recall, state: Any, target: Any, known: Any = True) -> Any:
+    codes = np.where(
+        state == target,
+        np.where(state > 0, INK, PAPER),
+        np.where(state > 0, WRONG_INK, WRONG_PAPER),
+    )
+    return np.where(known, codes, UNKNOWN).reshape(picture_shape(recall.cues.shape))
+
+
+def plot_recall(recall: Recall, path: str | Path) -> None:
+    """The nearest stored pattern, the cue and the result. Pixels that differ are orange."""
+    names = ("stored", "cue", "result")[not recall.matches :]
+    rows, columns = picture_shape(recall.cues.shape)
+    count, known = len(_shown(recall)), recall.cues.known
+    height = len(names) * min(max(rows / columns, 0.5), 2) + 0.7
+    figure = Figure((0.4 + 1.05 * count, height), layout="constrained")
+    grid = figure.subplots(len(names), count, squeeze=False)
+    for cue in _shown(recall):
+        target = _target(recall, cue)
+        panels = {
+            "cue": _colours(recall, recall.starts[cue], target, known[cue]),
+            "result": _colours(recall, recall.results.states[cue], target),
+        }
+        caption = recall.results.statuses[cue]
+        if recall.matches:
+            match = recall.matches[cue]
+            stored = recall.memory.patterns[match.pattern]
+            panels["stored"] = _colours(recall, stored, stored)
+            grid[0, cue].set_title(plain(match.label), fontsize=10)
+            caption = {"stored": "recalled"}.get(match.kind, match.kind)
+        grid[-1, cue].set_xlabel(caption, fontsize=9)
+        for axes, name in zip(grid[:, cue], names, strict=True):
+            axes.imshow(PALETTE[panels[name]], interpolation="nearest")
+            axes.set(xticks=[], yticks=[], frame_on=False, ylabel="" if cue else name)
+    save_figure(figure, path)
+
+
+def plot_trace(recall: Recall, path: str | Path) -> None:
+    """Energy, and overlap with the nearest stored pattern, after each flip."""
+    figure = Figure((9, 3.4), layout="constrained")
+    energy, overlap = figure.subplots(1, 2, sharex=True)
+    for cue in _shown(recall):
+        states, trace = recall.path(cue), recall.results.traces[cue]
+        label = plain(recall.cues.labels[cue]) + ("" if trace.complete else " (trace full)")
+        style = {"drawstyle": "steps-post", "marker": "o", "markevery": [-1], "markersize": 4}
+        energy.plot(trace.energies, **style)
+        overlap.plot((states * _target(recall, cue)).mean(axis=1), label=f" {label}", **style)
+    bound = recall.lower_bounds()[: len(_shown(recall))].min()
+    energy.axhline(bound, color="grey", linestyle="--", label="lower bound")
+    energy.legend(loc="lower left")
+    energy.set(xlabel="flips", ylabel="energy")
+    energy.xaxis.get_major_locator().set_params(integer=True)
+    against = "nearest pattern" if recall.matches else "result"
+    overlap.set(xlabel="flips", ylabel=f"overlap with the {against}")
+    overlap.legend(title="cue", fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+    save_figure(figure, path)
+
+
+def animate(recall: Recall, path: str | Path) -> None:
+    """The cues relaxing side by side, flip by flip, as a GIF."""
+    if Path(path).suffix.lower() != ".gif":
+        raise InputError(f"{path}: an animation's name must end in .gif")
+    paths = [recall.path(cue) for cue in _shown(recall)]
+    longest = max(map(len, paths))
+    frames = []
+    for flips in np.linspace(0, longest - 1, min(longest, MOST_FRAMES)).astype(int):
+        panels = [
+            _colours(recall, states[min(flips, len(states) - 1)], _target(recall, cue))
+            for cue, states in enumerate(paths)
+        ]
+        strip = np.hstack([np.pad(panel, 1, constant_values=PAPER) for panel in panels])
+        zoom = int(np.clip(800 // max(strip.shape), 1, 24))
+        frames.append(Image.fromarray(PALETTE[strip.repeat(zoom, 0).repeat(zoom, 1)]))
+    milliseconds = [max(60, min(300, 3000 // len(frames)))] * len(frames)
+    milliseconds[0], milliseconds[-1] = 900, 1500
+    with replacing(path) as draft:
+        frames[0].save(
+            draft, save_all=True, append_images=frames[1:], duration=milliseconds, loop=0
+        )

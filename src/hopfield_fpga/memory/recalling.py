@@ -1,0 +1,143 @@
+"""Relaxing cues on a core, and saying what each one became."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfield_fpga.config import RANGES, CoreConfig, index_bits
+from hopfield_fpga.device import Device
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.memory.patterns import Patterns, as_patterns
+from hopfield_fpga.memory.store import Memory
+from hopfield_fpga.memory.training import fitted
+from hopfield_fpga.network import Floats, Network, Spins
+from hopfield_fpga.results import Results
+
+REPLICAS = 16
+ROWS_AT_ONCE = 1024  # bounds the table of overlaps
+
+
+@dataclass(frozen=True)
+class Match:
+    """How a state stands to the stored patterns."""
+
+    kind: str  # stored, inverse or spurious
+    pattern: int  # the nearest, counting inverses
+    label: str
+    overlap: float  # with that pattern, from -1 to 1
+
+    def __str__(self) -> str:
+        if self.kind == "spurious":
+            return f"spurious (overlap {self.overlap:.2f} with {self.label})"
+        return f"{'stored pattern' if self.kind == 'stored' else 'inverse of'} {self.label}"
+
+
+@dataclass(frozen=True, eq=False)
+class Recall:
+    memory: Memory  # as the core held it
+    cues: Patterns
+    starts: Spins  # the cues, with their unknown pixels filled
+    results: Results
+    matches: list[Match]  # one for each cue; none if the network has no patterns
+    input_gain: float = 0.0
+
+    def flipped(self, cue: int) -> NDArray[np.int64]:
+        if not self.results.traces:
+            raise InputError("this needs the flips: recall with trace=True")
+        return self.results.traces[cue].neurons
+
+    def path(self, cue: int) -> Spins:
+        """The state at the start, and after each traced flip."""
+        neurons = self.flipped(cue)
+        steps = np.ones((len(neurons) + 1, self.starts.shape[1]), np.int8)
+        steps[0] = self.starts[cue]
+        steps[np.arange(1, len(steps)), neurons] = -1
+        return np.cumprod(steps, axis=0, dtype=np.int8)
+
+    def lower_bounds(self) -> Floats:
+        """For each cue, an energy that no state is below."""
+        network = self.memory.network
+        top_eigenvalue = np.linalg.eigvalsh(network.weights)[-1]
+        pairs = min(np.abs(network.weights).sum(), top_eigenvalue * network.neurons)
+        offsets = network.biases + self.input_gain * self.starts * self.cues.known
+        return -pairs / 2 - np.abs(offsets).sum(axis=1)
+
+
+def core_settings(memory: Memory, cues: int, trace: bool = False) -> dict[str, Any]:
+    """A core that holds the memory exactly, and relaxes that many cues together."""
+    network = memory.network
+    settings = {
+        "neurons": max(2, network.neurons),
+        "weight_bits": memory.weight_bits,
+        "replicas": 1 if trace or cues == 1 else REPLICAS,
+        "noise": False,
+    }
+    if trace:
+        settings["trace_depth"] = 8 << index_bits(network.neurons)
+    if network.biases.any():
+        settings["bias_bits"] = RANGES["bias_bits"][1]
+    return settings
+
+
+def recall(
+    memory: Memory,
+    cues: Patterns | ArrayLike,
+    device: Device | None = None,
+    *,
+    clamp: bool = False,
+    input_gain: float = 0.0,
+    trace: bool = False,
+    **options: Any,
+) -> Recall:
+    """Loads the memory and relaxes the cues, on the model of a core that fits if given no device.
+
+    `clamp` holds the known pixels, and `input_gain` keeps them on as an external input.
+    The other options are those of `Device.recall`.
+    """
+    cues = as_patterns(cues, memory.shape)
+    device = device or Device(CoreConfig(**core_settings(memory, len(cues), trace)))
+    memory = fitted(memory, device.config)
+    scale = device.load(memory.network).scale
+    starts = _filled(cues, memory.network)
+    results = device.recall(
+        starts,
+        clamp=cues.known if clamp else None,
+        known=cues.known,
+        input_gain=input_gain,
+        trace=trace,
+        **options,
+    )
+    held_gain = round(input_gain * scale) / scale
+    return Recall(memory, cues, starts, results, classify(memory, results.states), held_gain)
+
+
+def _filled(cues: Patterns, network: Network) -> Spins:
+    """A neuron cannot start at zero, so an unknown one takes the sign of its field from the rest.
+
+    A random start would be as bad as noise on half of the unknown pixels.
+    """
+    starts, known = cues.spins, cues.known
+    partial = np.flatnonzero(~known.all(axis=1))
+    for first in range(0, len(partial), ROWS_AT_ONCE):
+        rows = partial[first : first + ROWS_AT_ONCE]
+        fields = (starts[rows] * known[rows]) @ network.weights + network.biases
+        starts[rows] = np.where(known[rows], starts[rows], np.where(fields > 0, 1, -1))
+    return starts
+
+
+def classify(memory: Memory, states: Spins) -> list[Match]:
+    if not len(memory.patterns):
+        return []
+    size, stored = memory.network.neurons, memory.patterns.T.astype(np.float32)
+    kinds = {size: "stored", -size: "inverse"}
+    matches = []
+    for first in range(0, len(states), ROWS_AT_ONCE):
+        products = states[first : first + ROWS_AT_ONCE] @ stored
+        nearest = np.abs(products + 0.25).argmax(axis=1)  # a pattern wins a tie with an inverse
+        for pattern, row in zip(nearest.tolist(), products, strict=True):
+            product = int(row[pattern])
+            kind = kinds.get(product, "spurious")
+            matches.append(Match(kind, pattern, memory.labels[pattern], product / size))
+    return matches
