@@ -32,6 +32,12 @@ RESOURCE_NAMES = {
 }
 # Yosys would merge the registers that were copied to shorten their wires.
 KEEP_COPIES = "proc; setattr -set keep 1 a:fanout_copy %a %ci1:+[Q] t:$*dff* %i"
+# -no-rw-check reaches only the read ports that Yosys infers, and Amaranth's come ready made.
+# Without this, logic is added to give the old word when an address is read as it is written.
+IGNORE_COLLISIONS = (
+    "setparam -set COLLISION_X_MASK 255 t:$memrd_v2 r:CLK_ENABLE>0 %i r:TRANSPARENCY_MASK<1 %i"
+)
+PREPARE = f"{KEEP_COPIES}; {IGNORE_COLLISIONS}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ class Flow:
         plan = design.board.new_platform().prepare(
             Top(design),
             emit_src=False,
-            script_after_read=KEEP_COPIES,
+            script_after_read=PREPARE,
             synth_opts=synthesis_options(design.board.chip),
             verbose=True,
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
-from hopfield_fpga.config import MAX_NEURONS, CoreConfig, ceil_div
+from hopfield_fpga.config import MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.link.frames import Buffers
 
@@ -35,7 +35,7 @@ def estimate(config: CoreConfig, chip: Chip) -> Resources:
 
     rows, row_bits = config.neurons * config.beats, config.lanes * config.weight_bits
     sums, sum_bits = config.replicas * config.beats, config.lanes * config.sum_bits
-    rams = block_rams(buffers.command_bytes, 8) + block_rams(buffers.reply_bytes, 8)
+    rams = 2 * block_rams(max(256, buffers.size // 4), WORD_BITS)
     rams += block_rams(config.trace_depth, config.energy_bits)
     sprams = 0
     if config.weight_memory == "spram":

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import C, Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -12,46 +12,45 @@ from hopfield_fpga.link.frames import Buffers
 
 
 class Collector(wiring.Component):
-    """The first word after a reset is `greeting`. `byte` follows `position` by two cycles."""
+    """Takes words and gives bytes, a cycle after their `position`.
+
+    The buffer's spare last word holds `greeting`, which `greet` gives in place of the first.
+    """
 
     def __init__(self, buffers: Buffers, greeting: int) -> None:
         self.buffers = buffers
         self.greeting = greeting
-        offset = range(buffers.reply_bytes)
         super().__init__(
             {
                 "reply": In(stream.Signature(WORD_BITS)),
                 "clear": In(1),
-                "length": Out(offset),
+                "words": Out(range(buffers.size // 4)),
                 "full": Out(1),
-                "busy": Out(1, init=1),
-                "position": In(offset),
+                "greet": In(1),
+                "position": In(range(buffers.size)),
                 "byte": Out(8),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.buffer = buffer = Memory(shape=8, depth=self.buffers.reply_bytes, init=[])
-        write, read = buffer.write_port(), buffer.read_port()
-        word = Signal(WORD_BITS, init=self.greeting)
-        byte = Signal(8, reset_less=True)
+        init = bytes(self.buffers.payload) + self.greeting.to_bytes(4, "little")
+        m.submodules.buffer = buffer = Memory(shape=8, depth=self.buffers.size, init=init)
+        for lane in range(4):  # synthesis makes one wide port of these
+            write = buffer.write_port()
+            m.d.comb += [
+                write.addr.eq(Cat(C(lane, 2), self.words)),
+                write.data.eq(self.reply.payload.word_select(lane, 8)),
+                write.en.eq(~self.full),
+            ]
+        read = buffer.read_port()
         m.d.comb += [
-            self.reply.ready.eq(~self.busy),
-            write.addr.eq(self.length),
-            write.data.eq(word),
-            write.en.eq(self.busy),  # a full buffer has a spare byte at `length`
-            read.addr.eq(self.position),
-            self.byte.eq(byte),
+            read.addr.eq(Cat(self.position[:2], Mux(self.greet, -1, self.position[2:]))),
+            self.byte.eq(read.data),
+            self.reply.ready.eq(~self.full),
         ]
-        m.d.sync += byte.eq(read.data)
-
-        with m.If(~self.busy):
-            m.d.sync += [word.eq(self.reply.payload), self.busy.eq(self.reply.valid)]
-        with m.Elif(~self.full):
-            m.d.sync += [word[:-8].eq(word[8:]), self.length.eq(self.length + 1)]
-            m.d.sync += self.full.eq(self.length == self.buffers.reply_payload - 1)
-            m.d.sync += self.busy.eq(~self.length[:2].all())
         with m.If(self.clear):
-            m.d.sync += [self.length.eq(0), self.full.eq(0)]
+            m.d.sync += [self.words.eq(0), self.full.eq(0)]
+        with m.Elif(self.reply.valid & ~self.full):
+            m.d.sync += [self.words.eq(self.words + 1), self.full.eq(self.words[1:].all())]
         return m

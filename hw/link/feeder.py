@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import C, Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -17,14 +17,13 @@ class Feeder(wiring.Component):
 
     def __init__(self, buffers: Buffers) -> None:
         self.buffers = buffers
-        offset = range(buffers.command_bytes)
         super().__init__(
             {
-                "position": In(offset),
+                "position": In(range(buffers.size)),
                 "byte": In(8),
                 "store": In(1),
                 "start": In(1),
-                "length": In(offset),
+                "length": In(range(buffers.size)),
                 "sparse": In(1),
                 "busy": Out(1),
                 "command": Out(stream.Signature(WORD_BITS)),
@@ -33,63 +32,66 @@ class Feeder(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.buffer = buffer = Memory(shape=8, depth=self.buffers.command_bytes, init=[])
-        write, read = buffer.write_port(), buffer.read_port()
-        end, pointer = (Signal.like(self.length, reset_less=True) for _ in range(2))
-        at_end, sparse = Signal(reset_less=True), Signal(reset_less=True)
+        m.submodules.buffer = buffer = Memory(shape=8, depth=self.buffers.size, init=[])
+        write = buffer.write_port()
         m.d.comb += [
             write.addr.eq(self.position),
             write.data.eq(self.byte),
             write.en.eq(self.store & ~self.busy),
-            read.addr.eq(pointer),
         ]
-        m.d.sync += at_end.eq(pointer == end)
+        # With no code to expand, the RAM gives whole words, which saves a register of that width.
+        lane_bits = 0 if self.buffers.sparse else 2
+        end, pointer = (Signal(len(self.length) - lane_bits, reset_less=True) for _ in range(2))
+        reads = [buffer.read_port() for _ in range(2**lane_bits)]
+        m.d.comb += [read.addr.eq(Cat(C(n, lane_bits), pointer)) for n, read in enumerate(reads)]
 
-        unit = 2 if self.buffers.sparse else 8
-        word = Signal(WORD_BITS, reset_less=True)
-        units = Signal(range(WORD_BITS // unit))
-        valid = self.command.valid
+        with m.If(~self.busy):
+            m.d.sync += [pointer.eq(0), end.eq(self.length[lane_bits:]), self.busy.eq(self.start)]
+        if self.buffers.sparse:
+            self._expand(m, reads[0].data, pointer, end)
+            return m
+        m.d.comb += self.command.payload.eq(Cat(read.data for read in reads))
+        with m.If(self.busy & ~self.command.valid):
+            m.d.sync += [self.busy.eq(pointer != end), self.command.valid.eq(pointer != end)]
+        with m.If(self.command.valid & self.command.ready):
+            m.d.sync += [self.command.valid.eq(0), pointer.eq(pointer + 1)]
+        return m
+
+    def _expand(self, m: Module, fetched: Any, pointer: Any, end: Any) -> None:
+        """Shifts a pair of bits into the word each cycle. A plain byte is four pairs."""
+        word, valid = Signal(WORD_BITS, reset_less=True), self.command.valid
+        pairs = Signal(range(WORD_BITS // 2))
+        byte = Signal(8, reset_less=True)  # block RAM is too slow to feed logic
+        done = Signal(range(RUN), reset_less=True)  # pairs of this byte
+        at_end, sparse, final = (Signal(reset_less=True) for _ in range(3))
         m.d.comb += self.command.payload.eq(word)
+        m.d.sync += at_end.eq(pointer == end)
+        with m.If(~self.busy):
+            m.d.sync += sparse.eq(self.sparse)
         with m.If(self.command.ready):
             m.d.sync += valid.eq(0)
 
-        def shift_in(bits: Any) -> None:
-            m.d.sync += [word.eq(Cat(word[unit:], bits)), units.eq(units + 1)]
-            m.d.sync += valid.eq(units.all())
-
-        byte, held = Signal(8, reset_less=True), Signal(8, reset_less=True)
-        left = Signal(range(RUN), reset_less=True)  # pairs that follow the present one
-        final = Signal(reset_less=True)  # left == 0
-        m.d.sync += byte.eq(read.data)  # block RAM is too slow to feed logic
-
         with m.FSM():
-            with m.State("idle"):
-                m.d.sync += [pointer.eq(0), end.eq(self.length), sparse.eq(self.sparse)]
-                m.d.sync += self.busy.eq(self.start)
-                with m.If(self.start):
-                    m.next = "compare"
-            with m.State("compare"):
-                m.next = "branch"
-            with m.State("branch"), m.If(~valid):
+            with m.State("idle"), m.If(self.busy):
+                m.next = "fetch"
+            with m.State("fetch"), m.If(~valid):
+                m.d.sync += [byte.eq(fetched), pointer.eq(pointer + 1), self.busy.eq(~at_end)]
+                m.d.sync += done.eq(0)
                 with m.If(at_end):
                     m.next = "idle"
                 with m.Else():
-                    m.d.sync += pointer.eq(pointer + 1)
-                    if self.buffers.sparse:
-                        m.next = "load"
-                    else:
-                        shift_in(read.data)
-                        m.next = "compare"
-            if self.buffers.sparse:
-                with m.State("load"):
-                    m.d.sync += [held.eq(byte), left.eq(Mux(sparse, byte[2:], 3))]
-                    m.d.sync += final.eq(sparse & (byte[2:] == 0))
-                    m.next = "expand"
-                with m.State("expand"), m.If(~valid):
-                    shift_in(Mux(sparse & ~final, 0, held[:2]))
-                    m.d.sync += [left.eq(left - 1), final.eq(left == 1)]
-                    with m.If(~sparse):
-                        m.d.sync += held[:6].eq(held[2:])
-                    with m.If(final):
-                        m.next = "branch"
-        return m
+                    m.next = "measure"
+            with m.State("measure"):
+                m.d.sync += [final.eq(sparse & (byte[2:] == 0)), done.eq(done + 1)]
+                m.next = "expand"
+            with m.State("expand"), m.If(~valid):
+                plain = Cat(byte[6:], byte[:6]).word_select(done[:2], 2)  # `done` is one ahead
+                m.d.sync += [
+                    word.eq(Cat(word[2:], Mux(sparse, Mux(final, byte[:2], 0), plain))),
+                    pairs.eq(pairs + 1),
+                    valid.eq(pairs.all()),
+                    done.eq(done + 1),
+                    final.eq(Mux(sparse, done == byte[2:], done[:2].all())),
+                ]
+                with m.If(final):
+                    m.next = "fetch"

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from amaranth import Cat, Module, Mux, ResetInserter, Signal
+from amaranth import C, Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -36,10 +36,10 @@ class Link(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.framer = framer = Framer(self.clocks_per_bit, self.buffers.command_bytes)
+        m.submodules.framer = framer = Framer(self.clocks_per_bit, self.buffers.size)
         feeder, collector = Feeder(self.buffers), Collector(self.buffers, self.clock_hz)
         m.submodules.feeder = ResetInserter(self.resetting)(feeder)
-        m.submodules.collector = ResetInserter(self.resetting)(collector)
+        m.submodules.collector = collector
         wiring.connect(m, feeder.command, wiring.flipped(self.command))
         wiring.connect(m, wiring.flipped(self.reply), collector.reply)
 
@@ -55,8 +55,8 @@ class Link(wiring.Component):
             framer.rx.eq(self.rx),
             self.tx.eq(framer.tx),
             framer.send_control.eq(Cat(sequence, *flags)),
-            framer.send_length.eq(Mux(carrying, collector.length, 0)),
-            framer.send_byte.eq(collector.byte),
+            framer.send_length.eq(Cat(C(0, 2), Mux(carrying, collector.words, 0) | was_reset)),
+            collector.greet.eq(was_reset),
             collector.position.eq(framer.position),
             feeder.position.eq(framer.position),
             feeder.byte.eq(framer.byte),
@@ -65,18 +65,22 @@ class Link(wiring.Component):
             feeder.sparse.eq(flagged(Flag.SPARSE)),
         ]
 
+        # At a high clock, block RAM is too slow to feed logic.
+        m.d["sync" if self.clock_hz > 50e6 else "comb"] += framer.send_byte.eq(collector.byte)
+
         new = Signal()
         m.d.sync += new.eq(flagged(Flag.RESET) | (framer.control[:SEQUENCE_BITS] != sequence))
         # Until a reset arrives the board is silent, so a host notices that it has lost power.
         heard = framer.intact & (self.connected | flagged(Flag.RESET))
         accept = heard & new
-        m.d.comb += [feeder.start.eq(accept & ~full), collector.clear.eq(accept & carrying)]
+        m.d.comb += feeder.start.eq(accept & ~full)
+        m.d.comb += collector.clear.eq(accept & carrying | self.resetting)
         m.d.sync += self.restart.eq(accept & flagged(Flag.RESET))
 
         # Work passes from feeder to core to collector, so one quiet cycle proves nothing.
-        core_working, quiet = Signal(), Signal(4)
+        core_working, quiet = Signal(), Signal(3)
         m.d.sync += core_working.eq(self.core_busy & ~self.command.ready)
-        working = feeder.busy | self.resetting | (last & (core_working | collector.busy))
+        working = feeder.busy | self.resetting | (last & (core_working | self.reply.valid))
         m.d.sync += quiet.eq(Mux(working | ~owed, 0, Cat(1, quiet)))
         filled = collector.full & ~was_reset
 

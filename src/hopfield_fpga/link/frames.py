@@ -17,6 +17,7 @@ HEADER = struct.Struct("<BBH")  # start, control, length
 CHECK = struct.Struct("<I")  # CRC-32 of everything after the start byte
 OVERHEAD = HEADER.size + CHECK.size
 SEQUENCE_BITS = 3  # the low bits of the control byte
+LARGEST_BUFFER = 4096
 BAUDS = (3_000_000, 2_000_000, 1_000_000, 460_800, 115_200)
 
 
@@ -34,7 +35,7 @@ class Flag(IntFlag):
 class Buffers(NamedTuple):
     """What a core's link holds. It follows from the core, so every backend counts the same."""
 
-    command_bytes: int
+    size: int  # bytes in each direction
     sparse: bool
 
     @classmethod
@@ -45,20 +46,9 @@ class Buffers(NamedTuple):
         return cls(LARGEST_BUFFER if beyond_ice40 else 1024, sparse=True)
 
     @property
-    def reply_bytes(self) -> int:
-        return self.command_bytes // 2
-
-    @property
-    def command_payload(self) -> int:
+    def payload(self) -> int:
         """A word less than the buffer, so that a length is no wider than an address."""
-        return self.command_bytes - 4
-
-    @property
-    def reply_payload(self) -> int:
-        return self.reply_bytes - 4
-
-
-LARGEST_BUFFER = 4096
+        return self.size - 4
 
 
 class Frame(NamedTuple):
@@ -104,7 +94,7 @@ class Decoder:
 
 def payloads(buffers: Buffers, words: Words) -> Iterator[tuple[Flag, bytes]]:
     """The frames that carry `words`. A word may begin in one and end in the next."""
-    room = buffers.command_payload
+    room = buffers.payload
     done = 0
     for count, sparse, data in segments(words, room // 4, buffers.sparse):
         done += count
@@ -117,5 +107,5 @@ def wire_bytes(config: CoreConfig, words: Words, replies: int) -> int:
     """Bytes that one exchange puts on the link, both ways, if nothing has to be sent again."""
     buffers = Buffers.of(config)
     lengths = [len(payload) for _, payload in payloads(buffers, words)]
-    round_trips = len(lengths) + 4 * replies // buffers.reply_payload
+    round_trips = len(lengths) + 4 * replies // buffers.payload
     return sum(lengths) + 4 * replies + 2 * OVERHEAD * round_trips
