@@ -11,6 +11,7 @@ _HOMES = {
     "InputError": "errors",
     "Memory": "memory.store",
     "Network": "network",
+    "build": "boards.build",
     "read_problem": "optimise.kinds",
     "solve": "optimise.solver",
     "Patterns": "memory.patterns",
