@@ -53,7 +53,6 @@ class Board:
     preset: str = "default"
     baud: int = min(BAUDS)  # the most that the bridge is known to carry
     uart: tuple[str, ...] = ()  # the FPGA's receive and transmit pins, if not the platform's own
-    usb: tuple[str, ...] = ()  # the bridge's "vendor:product" ids
     sram: tuple[str, ...] = ()  # the programmer's commands, to which the bitstream is added
     flash: tuple[str, ...] = ()
 
@@ -61,7 +60,7 @@ class Board:
         for name in ("platform", "device", "preset"):
             if not isinstance(value := getattr(self, name), str):
                 raise InputError(f"{name} must be text, not {value!r}")
-        for name in ("uart", "usb", "sram", "flash"):
+        for name in ("uart", "sram", "flash"):
             value = getattr(self, name)
             if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
                 raise InputError(f"{name} must be a list of quoted words, not {value!r}")

@@ -1,10 +1,9 @@
 """Which boards a core fits, estimated in microseconds and without Amaranth."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
 from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
-from hopfield_fpga.config import MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.config import CHOICES, MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.link.frames import Buffers
 
@@ -69,36 +68,37 @@ def boards_for(config: CoreConfig) -> list[str]:
     return [name for name, board in known_boards().items() if not shortfalls(config, board)]
 
 
-def largest_core(board: Board, like: CoreConfig) -> CoreConfig | None:
-    """The most neurons that fit with the other parameters of `like`, folded further if need be."""
-    return next((core for core in _resized(like) if not shortfalls(core, board)), None)
+def largest_core(board: Board, weight_bits: int | None = None) -> CoreConfig | None:
+    """The most neurons that fit with the features of the board's preset, folded as need be."""
+    changes = {} if weight_bits is None else {"weight_bits": weight_bits}
+    preset = asdict(CoreConfig.preset(board.preset, **changes)) | {"field_memory": "ram"}
+    memories = ["block"] if preset["learning"] else CHOICES["weight_memory"]
+    likes = [CoreConfig.from_settings(preset, weight_memory=memory) for memory in memories]
+    cores = [core for like in likes if (core := _shrunk(like, board, MAX_NEURONS))]
+    return max(cores, key=lambda core: core.neurons, default=None)
 
 
-def _resized(config: CoreConfig) -> Iterator[CoreConfig]:
-    sizes = [size * 2**shift // 2 for shift in range(11, 0, -1) for size in (3, 2)]
-    for neurons in (size for size in sizes if size <= MAX_NEURONS):
-        for lanes in (size for size in sizes if size.bit_count() == 1):
-            if lanes <= min(neurons, config.lanes):
-                yield CoreConfig.from_settings(asdict(config), neurons=neurons, lanes=lanes)
-        yield CoreConfig.from_settings(asdict(config), neurons=neurons, lanes=1)
+def _shrunk(config: CoreConfig, board: Board, most: int) -> CoreConfig | None:
+    """Gives up lanes, and then neurons, until the core fits."""
+    sizes = [size << shift for shift in range(10, -1, -1) for size in (3, 2)]
+    settings = asdict(config)
+    for neurons in (most, *(size for size in sizes if size < most)):
+        for shift in reversed(range(min(neurons, config.lanes).bit_length())):
+            core = CoreConfig.from_settings(settings, neurons=neurons, lanes=1 << shift)
+            if not shortfalls(core, board):
+                return core
+    return None
 
 
 def check_fit(config: CoreConfig, board: Board) -> None:
     if not (missing := shortfalls(config, board)):
         return
-    if config.weight_memory == "spram" and not board.chip.resources.sprams:
-        advice = ['weight_memory = "block"']
-    else:
-        advice = [f"--neurons {c.neurons} --lanes {c.lanes}" for c in _nearest(config, board)]
-    advice.append(f"--preset {board.preset}")
+    advice = [f"--preset {board.preset}"]
+    if core := _shrunk(config, board, config.neurons):
+        advice.insert(0, f"--neurons {core.neurons} --lanes {core.lanes}")
     if others := boards_for(config):
         advice.append(f"one of the boards {', '.join(others)}")
     raise InputError(
         f"a core of {config} does not fit {board.name}: it needs {' and '.join(missing)}. "
         f"Try {', or '.join(advice)}"
     )
-
-
-def _nearest(config: CoreConfig, board: Board) -> list[CoreConfig]:
-    smaller = (core for core in _resized(config) if core.neurons <= config.neurons)
-    return [core for core in smaller if not shortfalls(core, board)][:1]

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -69,4 +70,7 @@ def run_tool(command: Sequence[str], folder: Path, check: bool = True) -> Path:
 def failure(path: Path) -> CheckFailed:
     lines = path.read_text(errors="replace").splitlines()
     cause = next((line for line in lines if "ERROR" in line), lines[-1] if lines else "no output")
+    for cell, used, available in re.findall(r"(\w+): +(\d+)/ *(\d+) +\d+%", "\n".join(lines)):
+        if int(used) > int(available):
+            cause = f"the design needs {int(used):,} {cell} cells of {int(available):,}"
     return CheckFailed(f"{path.stem} failed: {cause.strip()} (the log is {path})")

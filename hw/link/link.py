@@ -31,6 +31,7 @@ class Link(wiring.Component):
                 "restart": Out(1),
                 "resetting": In(1),
                 "connected": Out(1),
+                "idle": Out(1),
             }
         )
 
@@ -71,7 +72,7 @@ class Link(wiring.Component):
         new = Signal()
         m.d.sync += new.eq(flagged(Flag.RESET) | (framer.control[:SEQUENCE_BITS] != sequence))
         # Until a reset arrives the board is silent, so a host notices that it has lost power.
-        heard = framer.intact & (self.connected | flagged(Flag.RESET))
+        heard = framer.intact & ~self.resetting & (self.connected | flagged(Flag.RESET))
         accept = heard & new
         m.d.comb += feeder.start.eq(accept & ~full)
         m.d.comb += collector.clear.eq(accept & carrying | self.resetting)
@@ -83,6 +84,8 @@ class Link(wiring.Component):
         working = feeder.busy | self.resetting | (last & (core_working | self.reply.valid))
         m.d.sync += quiet.eq(Mux(working | ~owed, 0, Cat(1, quiet)))
         filled = collector.full & ~was_reset
+
+        m.d.comb += self.idle.eq(~(owed | framer.send | framer.sending | working | core_working))
 
         with m.If(framer.sending):
             m.d.sync += framer.send.eq(0)

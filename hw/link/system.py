@@ -22,6 +22,7 @@ class System(wiring.Component):
     """A core behind the serial link, or under a `player` that takes the link's place.
 
     With the link, LED 0 shows that a host has connected, and LED 1 that the core is running.
+    While `idle` is high only a frame can change anything, so a simulator may sleep.
     """
 
     def __init__(
@@ -36,7 +37,13 @@ class System(wiring.Component):
         self.network = network
         self.player = player
         super().__init__(
-            {"locked": In(1), "rx": In(1, init=1), "tx": Out(1, init=1), "leds": Out(LEDS)}
+            {
+                "locked": In(1),
+                "rx": In(1, init=1),
+                "tx": Out(1, init=1),
+                "leds": Out(LEDS),
+                "idle": Out(1),
+            }
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -68,6 +75,7 @@ class System(wiring.Component):
                 self.tx.eq(host.tx),
                 host.core_busy.eq(core.busy),
                 restart.eq(host.restart),
+                self.idle.eq(host.idle),
                 host.resetting.eq(~timer[-1]),
             ]
         return m

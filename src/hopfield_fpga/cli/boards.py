@@ -1,0 +1,35 @@
+"""`hopfield boards`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from tabulate import tabulate
+
+from hopfield_fpga.boards.catalogue import known_boards
+from hopfield_fpga.boards.fit import largest_core
+from hopfield_fpga.cli.report import Report
+from hopfield_fpga.config import CoreConfig
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--weight-bits", type=int, metavar="N", help="of the largest core; default: the preset's"
+    )
+
+
+def _shape(core: CoreConfig | None) -> dict[str, Any] | None:
+    keys = ("neurons", "weight_bits", "lanes", "replicas", "clock_mhz")
+    return {key: getattr(core, key) for key in keys} if core else None
+
+
+def run(args: Namespace) -> Report:
+    rows, entries = [], []
+    for name, board in known_boards().items():
+        default, largest = board.default_core(), largest_core(board, args.weight_bits)
+        rows.append([name, board.device, default, f"{default.clock_mhz:g}", largest or "none"])
+        entries.append(
+            {"name": name, "device": board.device, "baud": board.baud}
+            | {"default": _shape(default), "largest": _shape(largest)}
+        )
+    heads = ["board", "chip", "default preset", "MHz", "largest core (estimated)"]
+    return Report(tabulate(rows, heads), {"boards": entries})

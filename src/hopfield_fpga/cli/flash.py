@@ -1,0 +1,27 @@
+"""`hopfield flash`."""
+
+from argparse import ArgumentParser, Namespace
+
+from hopfield_fpga.boards.catalogue import find_board
+from hopfield_fpga.boards.flash import await_core, program, programmer
+from hopfield_fpga.cli.build import add_build_options, build_chosen, describe
+from hopfield_fpga.cli.report import Report
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_build_options(parser)
+    parser.add_argument(
+        "--persistent", action="store_true", help="write the flash, even if SRAM can be loaded"
+    )
+    parser.add_argument("--port", help="the board's serial port; default: search for it")
+
+
+def run(args: Namespace) -> Report:
+    programmer(find_board(args.board), args.persistent)  # before a build that may take an hour
+    routed = build_chosen(args)
+    design, built = routed.design, describe(routed, routed.bitstream)
+    target = program(design.board, routed.bitstream, args.persistent)
+    port = None if design.standalone else await_core(design.config, args.port)
+    outcome = f"the core answers on {port}" if port else "watch the LEDs"
+    text = f"{built.text}\nWrote the {target}: {outcome}"
+    return Report(text, built.data | {"target": target, "port": port})

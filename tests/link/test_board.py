@@ -1,0 +1,212 @@
+"""The board backend against the Verilated design, through a pseudo-terminal and a UART."""
+
+import os
+import time
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pytest
+
+from hopfield_fpga import CheckFailed, CoreConfig, Device, InputError
+from hopfield_fpga.hw.link.system import System
+from hopfield_fpga.hw.verilog import to_verilog
+from hopfield_fpga.link import session
+from hopfield_fpga.link.board import BoardTransport
+from hopfield_fpga.link.frames import Buffers, wire_bytes
+from hopfield_fpga.protocol import Opcode, command
+from hopfield_fpga.sim.emulator import TOP, Emulator, SimulatedBoard
+
+CORE = CoreConfig(
+    neurons=48, weight_bits=4, lanes=8, window=4, trace_depth=0, inputs=False, clock_mhz=36
+)
+
+
+@cache
+def design():
+    system = System(CORE, Fraction(4))
+    return system, to_verilog(system, TOP)
+
+
+def simulated(skew=0.0):
+    system, verilog = design()
+    return SimulatedBoard(system, skew, verilog)
+
+
+@pytest.fixture
+def emulator():
+    with Emulator(simulated()) as emulator:
+        yield emulator
+
+
+def random_weights(rng, size, density=1.0):
+    upper = np.triu(rng.integers(-7, 8, (size, size)) * (rng.random((size, size)) < density), 1)
+    return upper + upper.T
+
+
+def job(device, seed):
+    """Loads a network, sparse or dense, and gives everything that the core says about it."""
+    rng = np.random.default_rng(seed)
+    size = rng.integers(2, 49) if seed % 8 == 0 else rng.integers(2, 13)
+    device.load(random_weights(rng, size, rng.choice([0.05, 1.0])), scale=1)
+    if seed % 2:
+        results = device.anneal((4.0, 0.5), sweeps=3, reads=2, seed=seed)
+    else:
+        results = device.recall(rng.choice([-1, 1], (2, size)))
+    weights = device.read_weights().tolist() if seed % 16 == 0 else None
+    return results.states.tolist(), results.energies.tolist(), results.cost, weights
+
+
+class NoisyLine:
+    """Drops, repeats and corrupts bytes, each at a third of `rate`."""
+
+    def __init__(self, rate):
+        self.rate, self.faults = rate, 0
+        self.rng = np.random.default_rng(0)
+
+    def __call__(self, data):
+        data = bytearray(data)
+        for at in np.flatnonzero(self.rng.random(len(data)) < self.rate)[::-1]:
+            flipped = data[at] ^ self.rng.integers(1, 256).item()
+            data[at : at + 1] = [[], [data[at]] * 2, [flipped]][self.rng.integers(3)]
+            self.faults += 1
+        return bytes(data)
+
+
+def test_the_board_reports_its_core_and_clock(emulator):
+    with Device(port=emulator.port) as device:
+        assert (device.config, device.config.clock_mhz) == (CORE, 36)
+    assert emulator.board.leds == 1
+
+
+def test_another_core_is_refused_by_name(emulator):
+    with pytest.raises(InputError, match="neurons = 48, not 64"):
+        Device(CoreConfig(), port=emulator.port)
+    Device(port=emulator.port).close()  # the refusal let go of the port
+
+
+def test_two_hosts_cannot_share_a_port(emulator):
+    with Device(port=emulator.port), pytest.raises(CheckFailed, match="another program"):
+        Device(port=emulator.port)
+
+
+@pytest.mark.parametrize(
+    ("jobs", "skew"),
+    [
+        (40, 0.02),
+        (40, -0.02),
+        *(pytest.param(1000, s, marks=pytest.mark.slow) for s in (0.02, -0.02)),
+    ],
+)
+def test_a_damaged_line_never_changes_an_answer(jobs, skew):
+    line, model = NoisyLine(3e-4 if jobs > 100 else 5e-4), Device(CORE)
+    with Emulator(simulated(skew), line) as emulator, Device(port=emulator.port) as device:
+        for seed in range(jobs):
+            assert job(device, seed) == job(model, seed)
+        repeats = device._transport.session.repeats
+    print(f"{jobs} jobs, {line.faults} faults, {repeats} frames repeated")
+    assert min(line.faults, repeats) > jobs / 10
+
+
+@pytest.mark.parametrize("density", [0, 0.05, 1])
+@pytest.mark.parametrize("extra_replies", [0, Buffers.of(CORE).payload // 4 - 48 * 6 % 255])
+def test_wire_bytes_is_what_crosses_the_wire(emulator, monkeypatch, density, extra_replies):
+    monkeypatch.setattr(session, "FIRST_WAIT", 1.0)  # a busy machine must not cause a repeat
+    model = Device(CORE)
+    network = model.load(random_weights(np.random.default_rng(1), 48, density), scale=1)
+    program = model.program()
+    program.load(network.weights, network.biases)
+    program.read(Opcode.READ_WEIGHTS)
+    while program.replies < 48 * 6 + extra_replies:  # to fill the last frame exactly
+        program.read(Opcode.READ_STATE)
+    transport, crossed = BoardTransport(emulator.port), bytearray()
+    emulator.line = lambda data: crossed.extend(data) or data
+    reply = transport.exchange(program.words, program.replies)
+    transport.close()
+    assert len(crossed) == wire_bytes(CORE, program.words, program.replies)
+    expected = model.execute(program)[Opcode.READ_WEIGHTS]
+    assert (program.sort(reply)[Opcode.READ_WEIGHTS] == expected).all()
+
+
+@pytest.mark.parametrize("written", [1, 3, 6, 500])
+@pytest.mark.parametrize("same_process", [True, False])
+def test_the_next_command_works_after_ctrl_c_in_mid_frame(emulator, written, same_process):
+    device = Device(port=emulator.port)
+    port = device._transport.session.port
+
+    def interrupt(data):
+        del port.write
+        port.write(data[:written])
+        if not same_process:  # killed, with no chance to tidy up
+            device._transport.reset = device.close
+        raise KeyboardInterrupt
+
+    port.write = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        device.load(random_weights(np.random.default_rng(2), 48))
+    with device if same_process else Device(port=emulator.port) as device:
+        assert job(device, 1) == job(Device(CORE), 1)
+
+
+def test_a_run_outlasts_the_hosts_patience_and_a_reset_ends_it(emulator, monkeypatch):
+    with Device(port=emulator.port) as device:
+        monkeypatch.setattr(session, "PATIENCE", 0.6)
+        device.load(random_weights(np.random.default_rng(3), 48))
+        port, deadline = device._transport.session.port, time.monotonic() + 1.5
+
+        def interrupt_later(size):
+            if time.monotonic() < deadline:
+                return type(port).read(port, size)
+            del port.read
+            assert emulator.board.leds == 3
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+
+        port.read = interrupt_later
+        with pytest.raises(KeyboardInterrupt):
+            device.anneal((20.0, 20.0), sweeps=1_000_000)
+        assert job(device, 3) == job(Device(CORE), 3)
+
+
+def test_a_board_that_lost_power_gives_errors_and_no_answers(emulator, monkeypatch):
+    with Device(port=emulator.port) as device:
+        device.load([[0, 1], [1, 0]])
+        monkeypatch.setattr(session, "PATIENCE", 0.3)
+        emulator.board = simulated()
+        with pytest.raises(CheckFailed, match="stopped answering"):
+            device.recall([1, -1])
+        with pytest.raises(CheckFailed, match="open the device again"):
+            device.recall([1, -1])
+
+
+def test_an_unplugged_board_is_an_error():
+    with Emulator(simulated()) as emulator:
+        device = Device(port=emulator.port)
+    with pytest.raises(CheckFailed, match="was lost"):
+        device.load([[0, 1], [1, 0]])
+
+
+@pytest.mark.parametrize(("opcode", "replies"), [(Opcode.IDENTIFY, 3), (Opcode.WEIGHTS, 1)])
+def test_a_miscounted_exchange_is_an_error_that_passes(emulator, opcode, replies):
+    transport = BoardTransport(emulator.port)
+    with pytest.raises(CheckFailed, match=f"words, not {replies}"):
+        transport.exchange(np.array([command(opcode)], np.uint32), replies)
+    assert len(transport.exchange(np.array([command(Opcode.IDENTIFY)], np.uint32), 4)) == 4
+    transport.close()
+
+
+def test_a_silent_port_is_given_up(emulator, monkeypatch):
+    monkeypatch.setattr(session, "SEARCHES", 1)
+    emulator.line = lambda data: b""
+    with pytest.raises(CheckFailed, match="no Hopfield core answers"):
+        Device(port=emulator.port)
+
+
+def test_the_search_passes_over_ports_that_fail(emulator, monkeypatch, tmp_path):
+    ports = [os.fspath(tmp_path / "unplugged"), emulator.port]
+    monkeypatch.setattr("hopfield_fpga.link.board.bridge_ports", lambda: ports)
+    with Device(backend="board") as device:
+        assert device.config == CORE
+    ports.clear()
+    with pytest.raises(CheckFailed, match="no board was found"):
+        Device(backend="board")

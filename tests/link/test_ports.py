@@ -1,0 +1,44 @@
+import errno
+
+import pytest
+from serial import SerialException
+from serial.tools.list_ports_common import ListPortInfo
+
+from hopfield_fpga import CheckFailed
+from hopfield_fpga.link import ports
+
+
+def test_only_the_serial_channels_of_known_bridges_are_offered(monkeypatch):
+    def port(name, ids, location):
+        info = ListPortInfo(name, skip_link_detection=True)
+        (info.vid, info.pid), info.location = ids, location
+        return info
+
+    present = [
+        port("built-in", (None, None), None),
+        port("printer", (0x1A86, 0x7523), "1-3"),
+        port("programmer", ports.FT2232H, "1-1:1.0"),
+        port("icebreaker", ports.FT2232H, "1-1:1.1"),
+        port("ulx3s", ports.FT231X, "1-2:1.0"),
+    ]
+    monkeypatch.setattr(ports, "comports", lambda: present)
+    assert sorted(ports.bridge_ports()) == ["icebreaker", "ulx3s"]
+
+
+def test_a_missing_port_and_a_plain_file(tmp_path):
+    path = tmp_path / "notes.txt"
+    with pytest.raises(CheckFailed, match="no such port"):
+        ports.open_port(path)
+    path.write_text("kept")
+    with pytest.raises(CheckFailed, match="not a usable serial port"):
+        ports.open_port(path)
+    assert path.read_text() == "kept"
+
+
+def test_no_permission_says_what_to_do(monkeypatch):
+    def refuse(*_, **__):
+        raise SerialException(errno.EACCES, "could not open port")
+
+    monkeypatch.setattr(ports, "Serial", refuse)
+    with pytest.raises(CheckFailed, match="dialout"):
+        ports.open_port("port")
