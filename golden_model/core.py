@@ -173,11 +173,12 @@ class Core:
         config, timing, registers = self.config, self.timing, self.registers
         active, beats = mode.last_replica + 1, timing.beats(self.neurons)
         scanning = mode.update in (Update.SEQUENTIAL, Update.RANDOM)
+        learning = mode.update in protocol.LEARNING
         run = Run(
             neurons=self.neurons,
             active=active,
             built=self.built,
-            load=int(not mode.resume or self.built < active),
+            load=int(not mode.resume or self.built < active or learning),
             update=mode.update,
             tie=mode.tie,
             metropolis=mode.metropolis,
@@ -211,7 +212,7 @@ class Core:
         self.cycles = execute_run(self.machine, run)
         registers[Register.SEED] = int(self._scalars["generator"])
         registers[Register.TEMPERATURE] = int(self._scalars["temperature"])
-        self.built = 0 if mode.update in protocol.LEARNING else max(self.built, active)
+        self.built = 0 if learning else max(self.built, active)
         return self.cycles
 
     def _report(self, opcode: int, operand: int) -> Reply:

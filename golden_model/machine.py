@@ -64,6 +64,7 @@ class Machine(NamedTuple):
     samples: Array  # noise, oldest first
     coolings: Array  # cycles at which the temperature is due to fall
     events: Array
+    event_sums: Array  # the replica's, after each event
 
     @classmethod
     def blank(cls, config: CoreConfig, events: int = 0) -> "Machine":
@@ -85,6 +86,7 @@ class Machine(NamedTuple):
             samples=np.zeros(2048, np.int32),
             coolings=np.zeros(64, np.int64),
             events=np.empty(events, EVENT),
+            event_sums=np.empty((events, padded), np.int32),
         )
 
 

@@ -47,9 +47,11 @@ def note_flip(
         own.flips += 1
         if not run.trace_sweeps:
             _trace(m, run, replica, neuron)
-    if len(m.events):
-        scalars = m.scalars[0]
-        event = m.events[min(scalars.events, len(m.events) - 1)]
+    scalars = m.scalars[0]
+    if scalars.events < len(m.events):
+        for lane in range(run.neurons):
+            m.event_sums[scalars.events, lane] = m.sums[replica, lane]
+        event = m.events[scalars.events]
         event.cycle, event.replica, event.neuron, event.step = cycle, replica, neuron, step
         event.cue, event.field, event.energy = cue, field, own.energy
         scalars.events += 1

@@ -252,4 +252,8 @@ def _checked(name: str, value: Any) -> Any:
 
 
 def presets() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(files("hopfield_fpga").joinpath("presets.toml").read_text())
+    table = tomllib.loads(files("hopfield_fpga").joinpath("presets.toml").read_text())
+    for name, settings in table.items():
+        if "preset" in settings:
+            table[name] = table[settings.pop("preset")] | settings
+    return table

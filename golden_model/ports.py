@@ -1,0 +1,125 @@
+"""The model a clock cycle at a time: what each port, accumulator and state bit must show."""
+
+from collections import defaultdict
+from collections.abc import Generator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.golden_model.core import Core, Receive, Reply, Work, advance
+
+MAX_EVENTS = 1 << 16  # flips in one run
+
+
+class Inputs(NamedTuple):
+    rst: int = 0
+    command_valid: int = 0
+    command_data: int = 0
+    reply_ready: int = 0
+
+
+Outputs = dict[str, int]
+Cycles = Generator[Outputs, Inputs, Any]
+
+IDLE = {"command_ready": 1, "reply_valid": 0, "busy": 0, "running": 0, "monitor_flip": 0}
+BUSY = IDLE | {"command_ready": 0, "busy": 1}
+
+
+class Ports:
+    """`outputs` holds the present cycle's ports, leaving out those that mean nothing in it.
+
+    `sums` is W s as the adders show it, and `states` the bits as the comparators see them. Both
+    are masked where nothing has defined them.
+    """
+
+    def __init__(self, config: CoreConfig) -> None:
+        self.core = Core(config, MAX_EVENTS)
+        shape = (config.replicas, config.beats * config.lanes)
+        self.sums, self.sums_defined = np.zeros(shape, np.int64), np.zeros(shape, np.bool_)
+        self.states, self.states_defined = np.zeros(shape, np.int64), np.zeros(shape, np.bool_)
+        self._restart()
+
+    def clock(self, inputs: Inputs) -> None:
+        if inputs.rst:
+            self.core.reset()
+            self._restart()
+        else:
+            self.outputs = self._cycles.send(inputs)
+
+    def _restart(self) -> None:
+        self._cycles = self._commands()
+        self.outputs = next(self._cycles)
+
+    def _commands(self) -> Cycles:
+        while True:
+            self._forget_unbuilt()
+            word = yield from self._take(IDLE)
+            yield from self._wait(self.core.timing.DECODE)
+            command, payload = self.core.command(word), None
+            while (action := advance(command, payload)) is not None:
+                if isinstance(action, Receive):
+                    payload = yield from self._receive(action)
+                elif isinstance(action, Reply):
+                    self._forget_unbuilt()
+                    yield from self._reply(action)
+                elif action.running:
+                    yield from self._run(action)
+                else:
+                    yield from self._wait(action.cycles)
+            yield BUSY
+
+    def _forget_unbuilt(self) -> None:
+        self.sums_defined[self.core.built :] = self.states_defined[self.core.built :] = False
+
+    def _take(self, outputs: Outputs) -> Cycles:
+        while not (inputs := (yield outputs)).command_valid:
+            pass
+        return inputs.command_data
+
+    def _wait(self, cycles: int) -> Cycles:
+        for _ in range(cycles):
+            yield BUSY
+
+    def _receive(self, action: Receive) -> Cycles:
+        words = np.empty(action.count, np.uint32)
+        for index in range(action.count):
+            words[index] = yield from self._take(BUSY | {"command_ready": 1})
+            yield from self._wait(action.pause if index < action.count - 1 else action.final)
+        return words
+
+    def _reply(self, action: Reply) -> Cycles:
+        for index, word in enumerate(action.words):
+            yield from self._wait(action.delay if index < len(action.words) - 1 else action.final)
+            while not (yield BUSY | {"reply_valid": 1, "reply_data": int(word)}).reply_ready:
+                pass
+
+    def _run(self, action: Work) -> Cycles:
+        """Replays the run's flips, each reaching each stage at its time in the timetable."""
+        core, timing, lanes = self.core, self.core.timing, self.core.config.lanes
+        count, beats = int(core.machine.scalars[0]["events"]), timing.beats(core.neurons)
+        if count == MAX_EVENTS:
+            raise OverflowError("the run has too many flips to replay")
+        adds, changes, shown = defaultdict(list), {}, {}
+        for event, sums in zip(core.machine.events[:count], core.machine.event_sums, strict=False):
+            offered = int(event["cycle"])
+            for beat in range(beats):
+                span = slice(beat * lanes, min((beat + 1) * lanes, core.neurons))
+                adds[offered + timing.operand + beat].append((event["replica"], span, sums))
+            changes[offered + beats - 1 + timing.field] = event
+            shown[offered + beats - 1 + timing.energy] = event
+
+        running = BUSY | {"running": 1}
+        for cycle in range(action.cycles):
+            for replica, span, sums in adds.get(cycle, ()):
+                self.sums[replica, span], self.sums_defined[replica, span] = sums[span], True
+            if (event := changes.get(cycle)) is not None:
+                place = event["replica"], event["neuron"]
+                self.states[place], self.states_defined[place] = event["step"] > 0, True
+            yield running | _monitor(shown[cycle]) if cycle in shown else running
+
+
+def _monitor(event: Any) -> Outputs:
+    members = {name: int(event[name]) for name in ("replica", "neuron", "field", "energy")}
+    members |= {"flip": 1, "loading": int(event["cue"]), "state": int(event["step"] > 0)}
+    return {f"monitor_{name}": value for name, value in members.items()}

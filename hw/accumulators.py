@@ -1,0 +1,168 @@
+"""One accumulator for each neuron and replica, holding W s, and the window onto them."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal, signed
+from amaranth.vendor import LatticePlatform
+
+from hopfield_fpga.config import CoreConfig, ceil_div, index_bits
+from hopfield_fpga.hw.logic import Table, any_of, fanout_copy, gated, join, named, register, split
+from hopfield_fpga.hw.pipeline import Pipeline
+from hopfield_fpga.timing import Timing
+
+LANES_PER_COPY = 8  # of the control signals
+PROBE_LANES = 64  # in each of the wires that the bench watches; it reads up to 2,048 bits
+
+
+class Accumulators(Elaboratable):
+    """Adds one beat of a row each cycle. `window` holds the operation's sums at stage `window`."""
+
+    def __init__(
+        self, config: CoreConfig, pipeline: Pipeline, tiles: list[Any], window: list[Any]
+    ) -> None:
+        self._config, self._pipeline = config, pipeline
+        bits = config.weight_bits
+        self._codes = [tile[n : n + bits] for tile in tiles for n in range(0, len(tile), bits)]
+        self._window = window
+
+    def elaborate(self, platform: Any) -> Module:
+        m, config, timing = Module(), self._config, Timing(self._config)
+        beats, groups = self._pipeline.beats, ceil_div(config.lanes, config.window)
+
+        def place(stage: int) -> tuple[Any, Any]:
+            """The beat that holds the operation's window, and which group of lanes it is."""
+            window = beats[stage].op.window
+            return split(window, groups) if config.folded else (Const(0), window)
+
+        # A ring's sums are already in registers, so it is chosen from a cycle later.
+        ring = config.field_memory == "registers" and config.folded
+        group = register(m, place(timing.row - 1 + ring)[1], "group")
+        own_lane = self._own_lane(m) if config.weight_bits == 1 else None
+        totals, gated_sums = [], []
+        for index, start in enumerate(range(0, config.lanes, LANES_PER_COPY)):
+            lanes = range(config.lanes)[start : start + LANES_PER_COPY]
+            bank = Bank(config, self._pipeline, lanes, self._codes, group, own_lane)
+            m.submodules[f"bank{index}"] = bank
+            totals += bank.totals
+            gated_sums += bank.outputs
+        for index, start in enumerate(range(0, config.lanes, PROBE_LANES)):
+            named(m, Cat(totals[start : start + PROBE_LANES]), f"sums{index}")
+
+        last = beats[timing.window - 1]
+        arrived = named(m, last.op.valid & (last.number == place(timing.window - 1)[0]), "arrived")
+        for lane, output in enumerate(self._window):
+            terms = gated_sums[lane :: config.window]
+            for _ in range(timing.window - timing.sum - 1):
+                fours = [terms[n : n + 4] for n in range(0, len(terms), 4)]
+                terms = [register(m, any_of(four), "gathered") for four in fours]
+            with m.If(arrived if config.folded else 1):
+                m.d.sync += output.eq(any_of(terms))
+        return m
+
+    def _own_lane(self, m: Module) -> Any:
+        """Where the row's diagonal entry lies in this beat: one bit cannot store a zero."""
+        beat = self._pipeline.beats[Timing(self._config).row - 1]
+        lane = (
+            beat.op.row - beat.number * self._config.lanes if self._config.folded else beat.op.row
+        )
+        return named(m, lane, "own_lane")
+
+
+class Bank(Elaboratable):
+    """A few lanes that share their control registers. A lane's output is zero unless chosen."""
+
+    def __init__(
+        self,
+        config: CoreConfig,
+        pipeline: Pipeline,
+        lanes: range,
+        codes: list[Any],
+        group: Any,
+        own_lane: Any,
+    ) -> None:
+        self._config, self._beats, self._lanes = config, pipeline.beats, lanes
+        self._codes, self._group, self._own_lane = codes, group, own_lane
+        self.totals = [Signal(config.sum_bits, name="total") for _ in lanes]
+        self.outputs = [Signal(config.sum_bits, name="output", reset_less=True) for _ in lanes]
+
+    def elaborate(self, platform: Any) -> Module:
+        m, config, timing = Module(), self._config, Timing(self._config)
+
+        def copy(value: Any, name: str) -> Any:
+            return fanout_copy(m, value, name, config.deep and config.lanes > LANES_PER_COPY)
+
+        early, row = self._beats[timing.row - 1].op, self._beats[timing.row]
+        skip, up, half = copy(~early.add, "skip"), copy(early.up, "up"), copy(early.half, "half")
+        carry = copy(~skip & ~up, "carry")  # turns an inverted weight into a negated one
+        operands = [self._operand(m, lane, skip, up, half) for lane in self._lanes]
+        groups = {lane // config.window for lane in self._lanes}
+        single = config.lanes <= config.window
+        hidden = {g: Const(0) if single else copy(self._group != g, "hidden") for g in groups}
+
+        totals = self.totals
+        if config.field_memory == "registers" and config.folded:
+            turning = self._beats[timing.operand].op.valid
+            for lane, operand, total, output in zip(
+                self._lanes, operands, totals, self.outputs, strict=True
+            ):
+                ring = [Signal.like(output, name="ring") for _ in range(config.beats)]
+                m.d.comb += total.eq(_add(ring[-1], operand, carry))
+                with m.If(turning):
+                    m.d.sync += Cat(ring).eq(Cat(total, *ring[:-1]))
+                with m.If(row.op.clear):
+                    m.d.sync += ring[-1].eq(0)
+                m.d.comb += output.eq(Mux(hidden[lane // config.window], 0, ring[0]))
+            return m
+
+        keep = copy(~row.op.clear, "keep")
+        address = copy(join(row.op.replica, row.number, config.beats), "address")
+        ecp5 = isinstance(platform, LatticePlatform) and platform.family == "ecp5"
+        for lane, operand, total, output in zip(
+            self._lanes, operands, totals, self.outputs, strict=True
+        ):
+            table = Table(m, f"lane{lane}", config.sum_bits, config.replicas * config.beats)
+            held = table.peek(address)
+            if ecp5:
+                m.d.comb += total.eq(_ecp5_add(m, held, keep, operand, carry))
+            else:
+                m.d.comb += total.eq(_add(gated(keep, held), operand, carry))
+            table.write(address, total)
+            m.d.sync += output.eq(Mux(hidden[lane // config.window], 0, total))
+        return m
+
+    def _operand(self, m: Module, lane: int, skip: Any, up: Any, half: Any) -> Any:
+        """The weight, doubled unless `half`, inverted unless `up`, and zero if `skip`."""
+        code = self._codes[lane]
+        if len(code) == 1:
+            code = gated(register(m, self._own_lane != lane, "present"), Cat(Const(1), ~code))
+        scaled = Mux(half, Cat(code, code[-1]), Cat(Const(0), code))
+        inverted = scaled ^ (~up).replicate(len(scaled))
+        return register(m, Mux(skip, 0, inverted), "operand").as_signed()
+
+
+def _add(held: Any, operand: Any, carry: Any) -> Any:
+    return (Cat(carry, held).as_signed() + Cat(carry, operand).as_signed())[1:]
+
+
+def _ecp5_add(m: Module, held: Any, keep: Any, operand: Any, carry: Any) -> Any:
+    """(held if keep else 0) + operand + carry, with the gate inside the carry chain's own LUTs.
+
+    Yosys would spend a further LUT on each bit, which is a quarter of the whole core.
+    """
+    # Each half of a CCU2C passes the carry on if its LUT4 is 1, and else carries out its low LUT2.
+    # That LUT2 is A in both tables. The LUT4 is 0 when carrying in, and A ^ (B & C) when adding.
+    carrying_in, adding = 0x000A, 0x6A6A
+    halves = [(carrying_in, carry, 0)]
+    halves += [(adding, operand[min(n, len(operand) - 1)], held[n]) for n in range(len(held))]
+    halves += [(adding, 0, 0)] * (len(halves) % 2)
+    sums, carries = Signal(len(halves), name="chain_sum"), Signal(len(halves) // 2, name="chain")
+    for cell in range(len(carries)):
+        # nextpnr spends a cell on each end of a chain that is connected.
+        ports = {"i_CIN": carries[cell - 1]} if cell else {}
+        ports |= {"o_COUT": carries[cell]} if cell < len(carries) - 1 else {}
+        for n, (table, a, b) in enumerate(halves[2 * cell :][:2]):
+            ports |= {f"i_A{n}": a, f"i_B{n}": b, f"i_C{n}": keep if table == adding else 1}
+            ports |= {f"i_D{n}": 1, f"o_S{n}": sums[2 * cell + n]}
+            ports |= {f"p_INIT{n}": Const(table, 16), f"p_INJECT1_{n}": "NO"}
+        m.submodules += Instance("CCU2C", **ports)
+    return sums[1:]

@@ -1,0 +1,131 @@
+"""One window of neurons: their fields, their states, and which of them may flip."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, signed
+
+from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.hw.decoder import Decoder
+from hopfield_fpga.hw.loader import Loader
+from hopfield_fpga.hw.logic import Table, gated, lanes_from, lanes_to, named, one_hot, register
+from hopfield_fpga.hw.pipeline import Pipeline, plane_depth
+from hopfield_fpga.network import Quantised
+from hopfield_fpga.protocol import Opcode, Register, Update
+from hopfield_fpga.timing import Timing
+
+
+class Fields(Elaboratable):
+    """Adds bias and external input to the window's sums. Every output is at stage `field`.
+
+    Biases join here, not in the accumulators, so that only one window's adders are that wide.
+    """
+
+    def __init__(
+        self,
+        config: CoreConfig,
+        pipeline: Pipeline,
+        decoder: Decoder,
+        loader: Loader,
+        network: Quantised | None,
+    ) -> None:
+        self._config, self._pipeline, self._timing = config, pipeline, Timing(config)
+        self._decoder, self._loader, self._network = decoder, loader, network
+        lanes = config.window
+        self.sums = [
+            Signal(signed(config.sum_bits), name="sum", reset_less=True) for _ in range(lanes)
+        ]  # in
+        self.end = Signal(range(config.neurons))  # in: the last neuron that is in range
+        self.fields = [
+            Signal(signed(config.field_bits), name="field", reset_less=True) for _ in range(lanes)
+        ]
+        self.states = Signal(lanes, reset_less=True)  # after the operation's own flip
+        self.flipped = Signal(lanes, reset_less=True)
+        self.cues = Signal(lanes)
+        self.clamped = Signal(lanes) if config.inputs else Const(0, lanes)
+        self.in_range = Signal(lanes, reset_less=True)
+
+    def elaborate(self, platform: Any) -> Module:
+        m, config, timing, decoder = Module(), self._config, self._timing, self._decoder
+        cue_stage = timing.window - 1 if config.inputs else timing.field
+        cues = self._plane(m, "cue_plane", cue_stage, Opcode.CUE, Opcode.RANDOM_CUE)
+        m.d.comb += self.cues.eq(register(m, cues, "cues", timing.field - cue_stage))
+        if config.inputs:
+            clamps = self._plane(m, "clamp_plane", timing.field, Opcode.CLAMP)
+            m.d.comb += self.clamped.eq(gated(decoder.mode.clamp, clamps))
+            known = self._plane(m, "known_plane", cue_stage, Opcode.KNOWN)
+            gain = decoder.registers[Register.INPUT_GAIN]
+            loss = register(m, -gain, "negative_gain")
+            offsets = [
+                register(m, bias + gated(known[lane], Mux(cues[lane], gain, loss)), "offset")
+                for lane, bias in enumerate(self._biases(m, cue_stage))
+            ]
+        else:
+            offsets = self._biases(m, timing.window)
+        for field, total, offset in zip(self.fields, self.sums, offsets, strict=True):
+            m.d.sync += field.eq(total + offset)
+        self._keep_states(m)
+        self._mark_range(m)
+        return m
+
+    def _read(self, m: Module, table: Table, stage: int, address: str) -> Any:
+        """The word at `stage`. Block RAM is slow to answer, so a deep pipeline registers it."""
+        deep = int(self._config.deep)
+        word = table.read(getattr(self._pipeline[stage - 1 - deep], address))
+        return register(m, word, "word", deep)
+
+    def _plane(self, m: Module, name: str, stage: int, *opcodes: Opcode) -> Any:
+        loader = self._loader
+        table = Table(m, name, self._config.window, plane_depth(self._config))
+        enable = loader.plane_enable & self._decoder.holds(*opcodes)
+        table.write(loader.plane_address, loader.plane_data, enable)
+        return self._read(m, table, stage, "address")
+
+    def _biases(self, m: Module, stage: int) -> list[Any]:
+        config, loader = self._config, self._loader
+        bits, lanes, shift = config.bias_bits, config.window, index_bits(config.window)
+        biases = self._network.biases.tolist() if self._network else []
+        init = [
+            sum(bias % 2**bits << bits * lane for lane, bias in enumerate(biases[n : n + lanes]))
+            for n in range(0, len(biases), lanes)
+        ]
+        table = Table(m, "biases", lanes * bits, 2 ** index_bits(config.windows), init)
+        enables = gated(loader.bias_enable, one_hot(loader.neuron[:shift], lanes))
+        deep = int(config.deep)
+        table.write(
+            register(m, loader.neuron[shift:], "bias_window", deep),
+            register(m, loader.word[:bits], "bias", deep).replicate(lanes),
+            register(m, enables, "bias_enables", deep),
+        )
+        word = self._read(m, table, stage, "window")
+        return [word.word_select(lane, bits).as_signed() for lane in range(lanes)]
+
+    def _keep_states(self, m: Module) -> None:
+        """A run of flips in one window outpaces the memory, so the last word is passed forward."""
+        config, stage = self._config, self._timing.field
+        reading, changing, writing = (self._pipeline[stage - n] for n in (2, 1, 0))
+        table = Table(m, "state_plane", config.window, plane_depth(config))
+        held = Signal(len(reading.address), reset_less=True)
+        with m.If(reading.valid):
+            m.d.sync += held.eq(reading.address)
+        same = register(m, held == reading.address, "same")
+        flipped = register(m, gated(reading.flip, one_hot(reading.lane, config.window)), "flipping")
+        word = named(m, Mux(same, self.states, table.read(reading.address)), "before")
+        with m.If(changing.valid):
+            m.d.sync += self.states.eq(Mux(changing.up, word | flipped, word & ~flipped))
+        m.d.sync += self.flipped.eq(flipped)
+        table.write(writing.address, self.states, writing.flip)
+
+    def _mark_range(self, m: Module) -> None:
+        """From the operation's neuron (after it, if it flipped) to `end`; in random order, it alone."""
+        config, op = self._config, self._pipeline[self._timing.field - 1]
+        lanes, shift = config.window, index_bits(config.window)
+        onward = named(m, lanes_from(op.lane, lanes), "onward")
+        after = Cat(Const(0), onward[:-1])
+        low = Mux(op.flip, after, onward)
+        if config.random_order:
+            low = low & ~gated(op.scan & self._decoder.runs(Update.RANDOM), after)
+        last_lanes = register(m, lanes_to(self.end[:shift], lanes), "last_lanes")
+        early = self._pipeline[self._timing.field - 2]
+        inside = register(m, early.window < self.end[shift:], "inside")
+        edge = register(m, early.window == self.end[shift:], "edge")
+        m.d.sync += self.in_range.eq(low & (inside.replicate(lanes) | gated(edge, last_lanes)))

@@ -1,0 +1,133 @@
+"""Small circuits that several blocks use."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib.memory import Memory
+
+
+def register(m: Module, value: Any, name: str = "stage", stages: int = 1) -> Any:
+    """`value`, `stages` cycles later. Data needs no reset, and a reset net would slow the clock."""
+    for _ in range(stages):
+        value = Value.cast(value)
+        later = Signal(value.shape(), name=name, reset_less=True)
+        m.d.sync += later.eq(value)
+        value = later
+    return value
+
+
+def named(m: Module, value: Any, name: str) -> Any:
+    """Amaranth writes an expression out again wherever it is used, unless it has a name."""
+    signal = Signal(Value.cast(value).shape(), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
+def fanout_copy(m: Module, value: Any, name: str, keep: bool) -> Any:
+    """A register that synthesis should not merge with its twins, so that it sits by its loads."""
+    attrs = {"fanout_copy": 1} if keep else {}
+    copy = Signal(Value.cast(value).shape(), name=name, reset_less=True, attrs=attrs)
+    m.d.sync += copy.eq(value)
+    return copy
+
+
+def any_of(values: Iterable[Any]) -> Any:
+    values = list(values)
+    return reduce(or_, values) if values else Const(0)
+
+
+def one_hot(index: Any, width: int) -> Any:
+    return (Const(1) << index)[:width] if width > 1 else Const(1)
+
+
+def lanes_from(index: Any, width: int) -> Any:
+    return (Const(-1, width).as_unsigned() << index)[:width]
+
+
+def lanes_to(index: Any, width: int) -> Any:
+    return ~(Const(-2, width).as_unsigned() << index)[:width]
+
+
+def gated(enable: Any, value: Any) -> Any:
+    return Mux(enable, value, 0)
+
+
+def split(value: Any, divisor: int) -> tuple[Any, Any]:
+    """Quotient and remainder by a constant: wires for a power of two, else a small table."""
+    if divisor.bit_count() == 1:
+        bits = divisor.bit_length() - 1
+        return value[bits:], value[:bits]
+    quotients, remainders = zip(*(divmod(n, divisor) for n in range(2 ** len(value))), strict=True)
+    return Value.cast(Array(quotients)[value]), Value.cast(Array(remainders)[value])
+
+
+def join(high: Any, low: Any, divisor: int) -> Any:
+    """The inverse of `split`."""
+    if divisor.bit_count() == 1:
+        return Cat(low[: divisor.bit_length() - 1], high)
+    return high * divisor + low
+
+
+def first_set(m: Module, bits: Any, payload: Any, stages: int) -> tuple[Any, Any, Any]:
+    """Whether any bit is set, the lowest that is, and its payload bit, one or two cycles later."""
+    nodes = [(bits[lane], Cat(), payload[lane]) for lane in range(len(bits))]
+    for stage in reversed(range(stages)):
+        while len(nodes) > (4 if stage else 1):
+            nodes = [
+                (
+                    named(m, low[0] | high[0], "found"),
+                    named(m, Cat(_either(low[0], low[1], high[1]), ~low[0]), "lane"),
+                    named(m, Mux(low[0], low[2], high[2]), "payload"),
+                )
+                for low, high in zip(nodes[::2], nodes[1::2], strict=True)
+            ]
+        nodes = [
+            (register(m, found, "found"), register(m, lane, "lane"), register(m, bit, "payload"))
+            for found, lane, bit in nodes
+        ]
+    return nodes[0]
+
+
+def _either(choice: Any, first: Any, second: Any) -> Any:
+    return Mux(choice, first, second) if len(first) else first
+
+
+def pick(m: Module, values: Sequence[Any], index: Any, stages: int) -> Any:
+    """`values[index]`, one or two cycles later."""
+    if stages > 1 and len(values) > 4:
+        values = [
+            pick(m, values[base : base + 4], index[:2], 1) for base in range(0, len(values), 4)
+        ]
+        index, stages = register(m, index[2:], "index"), 1
+    return register(m, Array(values)[index] if len(values) > 1 else values[0], "picked", stages)
+
+
+class Table:
+    """A memory with one write port, which each reader gives a port of its own."""
+
+    def __init__(
+        self, m: Module, name: str, shape: Any, depth: int, init: Iterable[Any] = ()
+    ) -> None:
+        self._m = m
+        self._memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=init)
+
+    def write(self, address: Any, data: Any, enable: Any = 1) -> None:
+        """Each bit of `enable` covers an equal share of the word."""
+        shares = len(Value.cast(enable))
+        port = self._memory.write_port(granularity=len(data) // shares if shares > 1 else None)
+        self._m.d.comb += [port.addr.eq(address), port.data.eq(data), port.en.eq(enable)]
+
+    def peek(self, address: Any) -> Any:
+        """The word in this cycle: LUT RAM or registers."""
+        port = self._memory.read_port(domain="comb")
+        self._m.d.comb += port.addr.eq(address)
+        return port.data
+
+    def read(self, address: Any, enable: Any = 1) -> Any:
+        """The word in the next cycle: block RAM will do."""
+        port = self._memory.read_port()
+        self._m.d.comb += [port.addr.eq(address), port.en.eq(enable)]
+        return port.data

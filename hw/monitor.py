@@ -1,0 +1,75 @@
+"""The energy monitor: each replica's energy and flip count, exact after every flip."""
+
+from typing import Any
+
+from amaranth import Elaboratable, Module, Mux, Signal, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import Out
+
+from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.hw.logic import Table, gated, named, pick, register
+from hopfield_fpga.hw.pipeline import Pipeline
+from hopfield_fpga.timing import Timing
+
+
+def monitor_signature(config: CoreConfig) -> Any:
+    """One flip. The other members mean something only while `flip` is high."""
+    return wiring.Signature(
+        {
+            "flip": Out(1),
+            "loading": Out(1),  # the flip belongs to a cue
+            "replica": Out(max(1, index_bits(config.replicas))),
+            "neuron": Out(index_bits(config.neurons)),
+            "state": Out(1),  # 1 for +1
+            "field": Out(signed(config.field_bits)),  # the neuron's, after the flip
+            "energy": Out(signed(config.energy_bits)),  # twice the replica's
+        }
+    )
+
+
+class Monitor(Elaboratable):
+    """Moving an output by d changes twice the energy by d (d W_jj - 2 h), with h read afterwards.
+
+    `port` and `flips` are at stage `energy`.
+    """
+
+    def __init__(
+        self, config: CoreConfig, pipeline: Pipeline, fields: list[Any], own: Any, port: Any
+    ) -> None:
+        self._config, self._pipeline, self._fields, self._own = config, pipeline, fields, own
+        self.port = port
+        self.flips = Signal(config.flip_bits, reset_less=True)
+
+    def elaborate(self, platform: Any) -> Module:
+        m, config, timing = Module(), self._config, Timing(self._config)
+        field = pick(m, self._fields, self._pipeline[timing.field].lane, timing.encoder)
+
+        op = self._pipeline[timing.picked]
+        push = named(m, Mux(op.up, -field, field), "push")
+        change = Mux(op.half, push << 1, push << 2)
+        if config.self_feedback:
+            change = change + Mux(op.half, self._own, self._own << 2)
+        change = register(m, gated(op.flip, change), "change")
+
+        op = self._pipeline[timing.picked + 1]
+        energies = Table(m, "energies", signed(config.energy_bits), config.replicas)
+        energy = Signal(signed(config.energy_bits))
+        m.d.comb += energy.eq(Mux(op.clear & op.flip, 0, energies.peek(op.replica)) + change)
+        energies.write(op.replica, energy)
+        counts = Table(m, "flip_counts", config.flip_bits, config.replicas)
+        flips = Signal(config.flip_bits)
+        m.d.comb += flips.eq(Mux(op.start, 0, counts.peek(op.replica) + (op.flip & ~op.cue)))
+        counts.write(op.replica, flips)
+        m.d.sync += self.flips.eq(flips)
+
+        op, port = self._pipeline[timing.energy], self.port
+        m.d.comb += [
+            port.flip.eq(op.flip),
+            port.loading.eq(op.cue),
+            port.replica.eq(op.replica),
+            port.neuron.eq(op.neuron),
+            port.state.eq(op.up),
+            port.field.eq(register(m, field, "field", timing.energy - timing.picked)),
+            port.energy.eq(register(m, energy, "energy")),
+        ]
+        return m

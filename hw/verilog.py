@@ -1,0 +1,40 @@
+"""Amaranth components as tidy, reproducible Verilog."""
+
+import re
+from typing import Any
+
+from amaranth import Value
+from amaranth.back import verilog
+
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.hw.core import Core
+from hopfield_fpga.network import Quantised
+
+_ZEROED_MEMORY = re.compile(r"  initial begin\n(?:    (\S+ ?)\[(\d+)\] = \d+'h0+;\n)+  end\n")
+
+
+def to_verilog(component: Any, name: str) -> str:
+    """Ports are named by their path, such as `command_valid`, and a stream's payload is `data`."""
+    ports = {
+        "_".join("data" if part == "payload" else str(part) for part in path): (Value.cast(v), None)
+        for path, _, v in component.signature.flatten(component)
+    }
+    text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
+    text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
+    # A line for each word of a blank memory would be most of the file, and slow every tool.
+    return _ZEROED_MEMORY.sub(_zeroing_loop, text)
+
+
+def _zeroing_loop(block: re.Match[str]) -> str:
+    memory, last = block.groups()
+    label = "clear_" + re.sub(r"\W", "_", memory.strip())
+    return (
+        f"  initial begin : {label}\n    integer word;\n"
+        f"    for (word = 0; word <= {last}; word = word + 1) {memory}[word] = 0;\n  end\n"
+    )
+
+
+def core_verilog(
+    config: CoreConfig, name: str = "hopfield", network: Quantised | None = None
+) -> str:
+    return to_verilog(Core(config, network), name)

@@ -1,0 +1,70 @@
+"""The `rtl` backend: the generated Verilog, running under Verilator."""
+
+import ctypes
+import weakref
+from ctypes import c_bool, c_uint64, c_void_p
+from pathlib import Path
+
+import numpy as np
+
+import hopfield_fpga
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.errors import CheckFailed
+from hopfield_fpga.files import cached
+from hopfield_fpga.progress import log, progress_bar
+from hopfield_fpga.protocol import Words
+from hopfield_fpga.sim.verilated import shared_library
+
+SHIM = Path(__file__).with_suffix(".cpp")
+LANE_CYCLES_PER_CALL = 20_000_000  # about a tenth of a second, after which Ctrl-C gets its turn
+
+
+def cached_verilog(config: CoreConfig) -> str:
+    """Elaborating a large core takes longer than most jobs on it."""
+    from importlib.metadata import version
+    from importlib.resources import files
+
+    folders = (Path(hopfield_fpga.__file__).parent, Path(str(files("hopfield_fpga.hw"))))
+    sources = [path.read_text() for folder in folders for path in sorted(folder.glob("*.py"))]
+
+    def generate(folder: Path) -> None:
+        from hopfield_fpga.hw.verilog import core_verilog
+
+        log.info("Generating the core: %s", config)
+        (folder / "hopfield.v").write_text(core_verilog(config))
+
+    content = "\n".join([config.to_toml(), version("amaranth"), *sources])
+    return (cached("verilog", content, generate) / "hopfield.v").read_text()
+
+
+class RtlTransport:
+    def __init__(self, config: CoreConfig) -> None:
+        self.config = config
+        library = self._library = shared_library(cached_verilog(config), "hopfield", SHIM)
+        library.create.restype = c_void_p
+        library.exchange.restype = c_bool
+        library.exchange.argtypes = [c_void_p, *[c_void_p, c_uint64] * 3]
+        self._simulation = ctypes.c_void_p(library.create())
+        self._finalizer = weakref.finalize(self, library.destroy, self._simulation)
+        self.reset()
+
+    def exchange(self, words: Words, replies: int) -> Words:
+        if not self._finalizer.alive:
+            raise CheckFailed("the device is closed")
+        words = np.ascontiguousarray(words, np.uint32)
+        reply, moved = np.zeros(replies, np.uint32), np.zeros(2, np.uint64)
+        cycles = LANE_CYCLES_PER_CALL // (self.config.lanes + 64)
+        arguments = (words.ctypes.data, len(words), reply.ctypes.data, replies, moved.ctypes.data)
+        with progress_bar(None, "simulated cycles") as bar:
+            while not self._library.exchange(self._simulation, *arguments, cycles):
+                bar.update(cycles)
+        if moved[1] != replies:
+            raise CheckFailed(f"the core sent {moved[1]} words, not {replies}")
+        return reply
+
+    def reset(self) -> None:
+        if self._finalizer.alive:
+            self._library.reset(self._simulation)
+
+    def close(self) -> None:
+        self._finalizer()

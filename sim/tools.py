@@ -1,0 +1,73 @@
+"""Finds the simulators, and installs them into the cache on first use if they are missing."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from hopfield_fpga.errors import CheckFailed
+from hopfield_fpga.files import cache_root, cached
+from hopfield_fpga.progress import log
+
+OLDEST_VERILATOR = (5, 36)  # that cocotb 2 supports
+PACKAGES = {"verilator": "verilator >=5.036,<6", "iverilog": "iverilog >=12"}
+
+
+@cache
+def _folder_of(tool: str) -> Path:
+    found = shutil.which(tool)
+    if found and (tool != "verilator" or _verilator_version(found) >= OLDEST_VERILATOR):
+        return Path(found).parent
+    return cached("tools", PACKAGES[tool], lambda prefix: _install(tool, prefix)) / "bin"
+
+
+def _verilator_version(program: str) -> tuple[int, ...]:
+    banner = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    return tuple(map(int, re.findall(r"\d+", banner)[:2]))
+
+
+def _install(tool: str, prefix: Path) -> None:
+    from rattler import Gateway, VirtualPackage, install, solve
+
+    downloads = cache_root() / "downloads"
+
+    async def fetch() -> None:
+        records = await solve(
+            ["conda-forge"],
+            [PACKAGES[tool]],
+            gateway=Gateway(cache_dir=downloads / "index"),
+            virtual_packages=VirtualPackage.detect(),
+        )
+        await install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
+
+    log.warning("Downloading %s from conda-forge into %s (first use only)", tool, prefix)
+    try:
+        asyncio.run(fetch())
+    except Exception as error:  # rattler's errors share no base class
+        raise CheckFailed(f"could not download {tool} ({error}): put one on PATH") from None
+
+
+def tool_environment(tool: str = "verilator") -> dict[str, str]:
+    """The environment with `verilator` or `iverilog` on PATH, behind this Python."""
+    path = [Path(sys.executable).parent, _folder_of(tool), os.environ.get("PATH", os.defpath)]
+    return {**os.environ, "PATH": os.pathsep.join(map(str, path))}
+
+
+def run_tool(tool: str, command: list[str], folder: Path) -> str:
+    """Runs a command that needs `tool`, and returns its output."""
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=tool_environment(tool),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise CheckFailed(f"{command[0]} failed:\n{done.stdout[-2000:]}")
+    return done.stdout

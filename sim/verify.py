@@ -1,0 +1,106 @@
+"""Builds the bench for one core, runs it under cocotb, and reports the first mismatch."""
+
+import json
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.errors import CheckFailed, one_of, whole_number
+from hopfield_fpga.files import cached
+from hopfield_fpga.progress import log, progress_bar
+from hopfield_fpga.sim.rtl import cached_verilog
+from hopfield_fpga.sim.tools import tool_environment
+
+SIMULATORS = {"verilator": "verilator", "icarus": "iverilog"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    cycles_compared: int
+    mismatch: str | None  # the first, since everything after it is suspect
+    waveform: Path | None
+
+    @property
+    def mismatches(self) -> int:
+        return int(self.mismatch is not None)
+
+    def __str__(self) -> str:
+        if self.mismatch is None:
+            return f"{self.cycles_compared:,} cycles compared with the golden model: no mismatch"
+        return f"Mismatch at {self.mismatch}\nWaveform: {self.waveform}"
+
+
+def verify(
+    config: CoreConfig,
+    *,
+    simulator: str = "verilator",
+    verilog: str | None = None,
+    top: str = "hopfield",
+    cycles: int = 10_000,
+    seed: int = 0,
+    waveform: str | Path = "mismatch.vcd",
+) -> Verdict:
+    """Tours every part of the core, then adds random jobs until `cycles` have been compared.
+
+    `verilog` is a design to check in place of a fresh one, and `top` the core's module in it.
+    """
+    tool = one_of("simulator", simulator, SIMULATORS)
+    job = {
+        "simulator": simulator.lower(),
+        "top": top,
+        "config": asdict(config),
+        "cycles": whole_number("cycles", cycles, 0, 2**63),
+        "seed": whole_number("seed", seed, 0, 2**64 - 1),
+        "waveform": str(Path(waveform).absolute()),
+    }
+    design = cached_verilog(config) if verilog is None else verilog
+
+    def build(folder: Path) -> None:
+        log.info("Compiling the bench with %s", simulator)
+        with TemporaryDirectory() as scratch:  # make cannot work in a path with a space
+            work = Path(scratch)
+            (work / "design.v").write_text(design)
+            _runner("build", job, tool, work)
+            for program in ("sim.vvp", top):
+                if (work / program).is_file():
+                    shutil.copy(work / program, folder)
+
+    # The program is linked to this installation's cocotb.
+    recipe = [Path(__file__).with_name(name).read_text() for name in ("runner.py", "probes.py")]
+    program = cached("bench", "\n".join([tool, top, sys.prefix, *recipe, design]), build)
+    log.info("Comparing every cycle with the golden model")
+    with TemporaryDirectory() as scratch:
+        outcome = _runner("test", job | {"program": str(program)}, tool, Path(scratch))
+    mismatch = outcome["mismatch"]
+    return Verdict(outcome["cycles"], mismatch, Path(waveform) if mismatch else None)
+
+
+def _runner(action: str, job: dict[str, Any], tool: str, work: Path) -> dict[str, Any]:
+    """cocotb's runner reads and writes process-wide state, so it gets a process of its own."""
+    report, transcript = work / "report.json", work / "transcript.txt"
+    (work / "job.json").write_text(json.dumps(job | {"report": str(report)}))
+    environment = tool_environment(tool) | {"HOPFIELD_BENCH": str(work / "job.json")}
+    environment.pop("PYTEST_CURRENT_TEST", None)  # cocotb would rename its files after the test
+    command = [sys.executable, "-m", "hopfield_fpga.sim.runner", action]
+
+    def outcome() -> dict[str, Any]:
+        return json.loads(report.read_text()) if report.exists() else {"cycles": 0}
+
+    with transcript.open("w") as output, progress_bar(None, "cycles") as bar:
+        process = subprocess.Popen(command, cwd=work, env=environment, stdout=output, stderr=output)
+        while process.poll() is None:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            if action == "test" and not bar.disable:
+                bar.update(outcome()["cycles"] - bar.n)
+    if process.returncode if action == "build" else "mismatch" not in outcome():
+        tail = transcript.read_text(errors="replace")[-2000:]
+        raise CheckFailed(f"the bench failed to {action} under {job['simulator']}:\n{tail}")
+    return outcome()

@@ -1,0 +1,41 @@
+"""A Verilog design and a C++ shim, compiled into a cached shared library."""
+
+import ctypes
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hopfield_fpga.files import cached
+from hopfield_fpga.progress import log
+from hopfield_fpga.sim.tools import run_tool
+
+# Amaranth relies on Verilog's own rules for widths and for missing cases.
+VERILATOR_FLAGS = ["-Wno-WIDTH", "-Wno-CASEINCOMPLETE", "-Wno-fatal", "--x-assign", "fast"]
+LIBRARY_FLAGS = [
+    *("--cc", "--exe", "--build", "-j", "0", "-O3", "--prefix", "Vtop", "-o", "design.so"),
+    *("--x-initial", "fast", "-CFLAGS", "-fPIC -fvisibility-inlines-hidden"),
+    # With a libstdc++ of its own it loads whatever NumPy has loaded before it.
+    *("-LDFLAGS", "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,-Bsymbolic"),
+]
+
+
+def library_path(verilog: str, top: str, shim: Path) -> Path:
+    """The shim sees the design as class `Vtop`."""
+    command = ["verilator", *VERILATOR_FLAGS, *LIBRARY_FLAGS, "--top-module", top]
+
+    def build(folder: Path) -> None:
+        log.info("Compiling the design with Verilator (first use only)")
+        with TemporaryDirectory() as scratch:  # make cannot work in a path with a space
+            work = Path(scratch)
+            (work / "design.v").write_text(verilog)
+            shutil.copy(shim, work / "shim.cpp")
+            run_tool("verilator", [*command, "design.v", "shim.cpp"], work)
+            shutil.copy(work / "obj_dir" / "design.so", folder)
+
+    return (
+        cached("verilated", "\n".join([*command, shim.read_text(), verilog]), build) / "design.so"
+    )
+
+
+def shared_library(verilog: str, top: str, shim: Path) -> ctypes.CDLL:
+    return ctypes.CDLL(str(library_path(verilog, top, shim)))
