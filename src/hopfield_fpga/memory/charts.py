@@ -46,35 +46,35 @@ def landscape(network: Network) -> tuple[Spins, Floats, list[tuple[int, int]]]:
 
 
 def plot_landscape(network: Network, path: str | Path) -> None:
-    """Each state at the height of its energy, with an arrow for each flip that can happen."""
+    """A row of states for each energy, with an arrow for each flip that can happen."""
     states, energies, moves = landscape(network)
-    # Sorting by the nearest minimum's position keeps each basin together, and the arrows short.
     resting = sorted(set(range(len(states))) - {start for start, _ in moves})
-    pull = np.exp(states @ states[resting].T / 2) @ np.linspace(0, 1, len(resting))
-    pull /= np.exp(states @ states[resting].T / 2).sum(axis=1).clip(min=ROUNDING)
-    _, levels, sizes = np.unique(energies.round(9), return_inverse=True, return_counts=True)
+    # Placing each state towards the stable states that it resembles keeps the arrows short.
+    likeness = np.exp(states @ states[resting].T / 2)
+    pull = likeness @ np.arange(len(resting)) / likeness.sum(axis=1).clip(min=ROUNDING)
+    rounded = np.rint(energies / (ROUNDING * (np.abs(energies).max() or 1)))
+    _, firsts, heights, sizes = np.unique(rounded, True, True, True)
     across = np.zeros(len(states))
-    for level, size in enumerate(sizes):
-        members = np.flatnonzero(levels == level)
-        spread = (np.arange(size) + 0.5) / size
-        across[members[np.argsort(pull[members], kind="stable")]] = spread
+    for height, size in enumerate(sizes):
+        members = np.flatnonzero(heights == height)
+        across[members[np.argsort(pull[members], kind="stable")]] = (np.arange(size) + 0.5) / size
 
     width = max(6, sizes.max() * (0.25 + 0.1 * network.neurons))
-    figure = Figure((width, min(max(3.6, 0.45 * len(sizes)), 12)), layout="constrained")
+    figure = Figure((width, 0.5 + 0.9 * len(sizes)), layout="constrained")
     axes = figure.subplots()
-    boxes = []
     for state, spins in enumerate(states):
         box = {"boxstyle": "round", "fc": "gold" if state in resting else "white", "ec": "grey"}
         text = "".join("+" if spin > 0 else "-" for spin in spins)
-        style = {"ha": "center", "va": "center", "family": "monospace", "zorder": 4}
-        boxes.append(axes.text(across[state], energies[state], text, bbox=box, **style))  # type: ignore[arg-type]
+        place = across[state], heights[state]
+        axes.annotate(text, place, bbox=box, ha="center", va="center", family="monospace", zorder=4)
+    arrow = {"arrowstyle": "-|>", "color": "steelblue", "lw": 0.7, "shrinkA": 0, "shrinkB": 0}
     for start, end in moves:
-        arrow = {"arrowstyle": "-|>", "color": "steelblue", "lw": 0.7, "shrinkA": 9, "shrinkB": 11}
-        tail, head = boxes[start].get_position(), boxes[end].get_position()
+        edge = 0.14 * np.sign(heights[start] - heights[end])
+        tail, head = (across[start], heights[start] - edge), (across[end], heights[end] + edge)
         axes.annotate("", head, tail, arrowprops=arrow)
-    margin = 0.08 * (np.ptp(energies) or 1)
-    axes.set(xlim=(0, 1), ylim=(energies.min() - margin, energies.max() + margin), xticks=[])
-    axes.set(ylabel="energy", title="Every state and flip; stable states are yellow")
+    axes.set_yticks(range(len(sizes)), [f"{energy + 0:.4g}" for energy in energies[firsts]])
+    axes.set(xlim=(0, 1), ylim=(-0.4, len(sizes) - 0.6), xticks=[], ylabel="energy")
+    axes.set_title("Every state and flip; stable states are yellow")
     save_figure(figure, path)
 
 

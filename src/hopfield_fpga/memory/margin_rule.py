@@ -18,6 +18,7 @@ STEPS = 100
 SHARPNESS = 6.0
 FIRST_STEP = 0.05  # of the weight range; steps shrink to nothing
 MOMENTUM = 0.9
+DITHER = 1.0  # steps of the quantiser, from end to end
 RIDGE = 0.01  # of a pattern's squared length: keeps the start useful when patterns span everything
 AMPLE_MARGIN = 4.0  # a cue with 10% noise then misleads one neuron in twenty million
 TINY = 1e-12
@@ -29,6 +30,9 @@ def margin_rule(patterns: Spins, weight_bits: int, weight_max: int) -> Floats:
     latent = projection(patterns, RIDGE * rows.shape[1]).astype(np.float32)
     # Coarse weights do best with the range well filled, at the cost of clipping the largest.
     latent *= (0.7 if weight_bits == 2 else 0.4) / (float(latent.std()) + TINY)
+    # Pixels that agree in every pattern would otherwise round alike and move alike for ever.
+    dither = np.triu(np.random.default_rng(0).random(latent.shape, np.float32) - 0.5, 1)
+    latent += (dither + dither.T) * (DITHER / weight_max)
     reach = 1 + 0.49 / weight_max
     velocity = np.zeros_like(latent)
     best, best_score = latent, (np.inf, np.inf)

@@ -97,7 +97,7 @@ def plot_trace(recall: Recall, path: str | Path) -> None:
         overlap.plot((states * _target(recall, cue)).mean(axis=1), label=f" {label}", **style)
     bound = recall.lower_bounds()[: len(_shown(recall))].min()
     energy.axhline(bound, color="grey", linestyle="--", label="lower bound")
-    energy.legend(loc="lower left")
+    energy.legend(loc="upper right")
     energy.set(xlabel="flips", ylabel="energy")
     energy.xaxis.get_major_locator().set_params(integer=True)
     against = "nearest pattern" if recall.matches else "result"

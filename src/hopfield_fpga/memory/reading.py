@@ -14,7 +14,9 @@ from hopfield_fpga.memory.tables import read_table, separator_of
 from hopfield_fpga.memory.text_art import read_text_art
 
 MAX_TEXT_BYTES = 2**26
+MAX_LABEL_LENGTH = 80
 MAX_LINES = 2**20
+MAX_LINE_LENGTH = 2**17
 
 
 def read_patterns(
@@ -45,9 +47,13 @@ def read_patterns(
             raise InputError(f"{path}: {error}") from None
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        labels = (path.stem,) if part.labels == ("1",) else part.labels
+        labels = tuple(map(_printable, (path.stem,) if part.labels == ("1",) else part.labels))
         parts.append(replace(part, labels=labels, source=(str(path),) * len(part), ink=ink))
     return joined(parts)
+
+
+def _printable(label: str) -> str:
+    return "".join(symbol if symbol.isprintable() else " " for symbol in label[:MAX_LABEL_LENGTH])
 
 
 def _read(path: Path, shape: Shape | None, resize: bool, ink: str | None) -> Patterns:
@@ -88,4 +94,8 @@ def _read_lines(path: Path) -> list[str]:
         raise InputError("the file is empty")
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InputError(f"a text file may hold {MAX_LINES:,} lines; use .npy for more")
-    return text.replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    lines = text.replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(f"line {number}: longer than {MAX_LINE_LENGTH:,} characters")
+    return lines

@@ -60,7 +60,8 @@ def save_memory(path: str | Path, memory: Memory | Network) -> None:
     """Writes a NumPy archive of `header` (JSON), `weights`, `biases` and `patterns`."""
     memory = Memory.of(memory) if isinstance(memory, Network) else memory
     path = Path(path)
-    if path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
+    replaceable = path.is_file() and (not path.stat().st_size or zipfile.is_zipfile(path))
+    if path.exists() and not replaceable:
         raise InputError(f"{path}: this exists and is not a network file, so it is left alone")
     names = ("shape", "weight_bits", "labels", "rule", "rate", "ink")
     header = {"format": FORMAT, "version": VERSION} | {key: getattr(memory, key) for key in names}
@@ -107,5 +108,6 @@ def _unpack(archive: Any) -> Memory:
     if len(shape) > 2 or math.prod(shape) != network.neurons or len(labels) != len(patterns):
         raise InputError("the shape or the labels do not match the network")
     bits = whole_number("weight_bits", header["weight_bits"], *RANGES["weight_bits"])
+    rate = header["rate"] and float(header["rate"])
     ink = header["ink"] and str(header["ink"])
-    return Memory(network, patterns, shape, bits, labels, header["rule"], header["rate"], ink)
+    return Memory(network, patterns, shape, bits, labels, header["rule"], rate, ink)

@@ -2,9 +2,11 @@
 
 import csv
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from hopfield_fpga.memory.patterns import Levels, Patterns, Shape, as_patterns
 WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "?", "na", "n/a", "#n/a"), math.nan)
 LABEL_HEADINGS = {"label", "name", "class", "id", "index", "digit", "letter"}
 TEXT = math.inf  # the value of a cell that is not a number
+MOST_SPARE_COLUMNS = 16
+LONE_NUMBER = re.compile(r"\s*[+-]?[01](\.\d*([eE][+-]?\d+)?)?\s*")
 SEMEION_SHAPE, SEMEION_CLASSES = (16, 16), 10
 
 
@@ -46,7 +50,9 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def separator_of(lines: list[str]) -> str | None:
     """The separator that finds the most numbers, or None if the lines are not a table."""
-    sample = [line[:2000] for line in lines[:200] if line.strip()][:30]
+    sample = [line[:2000] for line in islice(filter(str.strip, lines), 30)]
+    if all(map(LONE_NUMBER.fullmatch, sample)):
+        return ","
 
     def numbers(separator: str) -> int:
         rows = ([*map(_value, _cells(line, separator))] for line in sample)
@@ -76,6 +82,8 @@ def read_table(lines: list[str], separator: str, shape: Shape | None) -> Pattern
         raise InputError(
             f"line {rows[at].line}: {cell[:40]!r} is not a value from -1 to 1, a boolean or ?"
         )
+    if width == 1:  # how np.savetxt writes one pattern
+        return as_patterns(table.T, shape)
     if _is_semeion(table, shape):
         table, classes = np.hsplit(table, [-SEMEION_CLASSES])
         labels, shape = list(map(str, classes.argmax(axis=1))), SEMEION_SHAPE
@@ -94,14 +102,14 @@ def _rows(lines: list[str], separator: str) -> tuple[list[Row], list[str]]:
         # pandas heads its columns 0, 1, 2 and so on.
         counted = values[np.isfinite(values)]
         counting = not rows and numbers > 2 and counted[0] in (0, 1) and all(np.diff(counted) == 1)
-        caption = words > numbers + cells.count("?")
+        caption = words > numbers + cells.count("?") or (words == 1 and len(cells) == 2)
         if caption and rows and len(cells) == len(rows[-1].values) and numbers:
             caption = False  # a row with mistakes must be refused, not passed over
         if caption or counting:
             gap = True
             if len(cells) > 1 and not rows:
                 headings = [cell.strip().lower() for cell in cells]
-        elif line.lstrip().startswith("#") or not "".join(cells).strip():
+        elif line.lstrip().startswith("# ") or not "".join(cells).strip():
             gap = True
         else:
             rows.append(Row(number, line, values, gap))
@@ -118,7 +126,9 @@ def _pixel_columns(
     columns, labels = list(range(table.shape[1])), list[str]()
     headed = len(headings) == len(columns)
     for end in (0, -1):
-        while len(columns) > 2 and not (shape and len(columns) == math.prod(shape)):
+        for _ in range(MOST_SPARE_COLUMNS):
+            if len(columns) <= 2 or (shape and len(columns) == math.prod(shape)):
+                break
             column = columns[end]
             values = table[:, column]
             named = headed and headings[column] in LABEL_HEADINGS

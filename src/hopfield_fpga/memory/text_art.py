@@ -82,7 +82,7 @@ def _blocks(lines: list[str], symbols: set[str]) -> list[Block]:
                 "for unknown, or name the ink with --ink"
             )
         if strange or (short_name and not (spaces_are_paper and set(pixels) <= set(drawn[-1]))):
-            blocks.append(Block(line.strip()))
+            blocks.append(Block(line.strip().removeprefix("# ").removesuffix(":")))
         elif pixels or (spaces_are_paper and len(line) >= full):
             blocks[-1].rows[number] = line
         elif blocks[-1].rows:

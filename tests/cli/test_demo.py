@@ -1,0 +1,13 @@
+from hopfield_fpga import letters, recall, train
+from hopfield_fpga.cli import demo
+from hopfield_fpga.device import Device
+
+
+def test_the_demo_recalls_on_the_rtl_what_the_model_does(hopfield):
+    report = hopfield("demo")
+    assert (report["mismatches"], report["recalled"]) == (0, len(demo.WORD))
+    assert report["cycles_compared"] >= 10_000
+    stored = letters(demo.WORD)
+    model = recall(train(stored, "projection"), stored.noisy(demo.NOISE), Device(demo.CORE)).results
+    assert [row["state"] for row in report["results"]] == model.states.tolist()
+    assert report["cycles"] == model.cost.cycles
