@@ -8,6 +8,7 @@ _HOMES = {
     "CheckFailed": "errors",
     "CoreConfig": "config",
     "Device": "device",
+    "HopfieldSampler": "optimise.sampler",
     "InputError": "errors",
     "Memory": "memory.store",
     "Network": "network",

@@ -51,6 +51,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.target is not None and not math.isfinite(args.target):
         raise InputError(f"the target must be a finite number, not {args.target}")
+    if args.plot:  # before the work, whose result a bad name would lose
+        from hopfield_fpga.memory.pictures import check_plot_name, save_figure
+        from hopfield_fpga.optimise.plots import plot_answer
+
+        check_plot_name(args.plot)
+        args.plot.parent.mkdir(parents=True, exist_ok=True)
     reading = ("format", "index", "maximize", "colors", "penalties")
     problem = read_problem(args.kind, args.file, **{name: getattr(args, name) for name in reading})
     log.info("Problem: %s", _description(problem))
@@ -62,6 +68,8 @@ def run(args: Namespace) -> Report:
         settings = {name: getattr(args, name) for name in search}
         answer = solve(problem, device=device, trace=trace, **settings)
     success = None if args.target is None else answer.success(args.target)
+    if args.plot:
+        save_figure(plot_answer(answer, args.target), args.plot)
     return Report("\n".join(_lines(answer, success)), _data(answer, success))
 
 
@@ -74,7 +82,9 @@ def _description(problem: Problem) -> str:
 
 def _lines(answer: Answer, success: Success | None) -> list[str]:
     problem, reads = answer.problem, answer.reads
-    lines = ["Interrupted: this is the best so far."] * answer.interrupted
+    lines = [
+        "Interrupted: this is the best so far. An unfinished batch's cycles are left out."
+    ] * answer.interrupted
     if answer.solution is None:
         lines.append("No read was feasible. More --sweeps or more weight bits may help.")
     else:

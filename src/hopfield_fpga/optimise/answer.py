@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.network import ROUNDING, Spins, real_array
 from hopfield_fpga.optimise.problem import Problem
@@ -42,6 +40,7 @@ class Answer:
     runs: list[Run]
     config: CoreConfig
     cost: Cost  # weights included
+    interrupted: bool  # by Ctrl-C; the cycles of an unfinished batch are not in `cost`
 
     @property
     def feasible(self) -> bool:
@@ -51,10 +50,6 @@ class Answer:
     def loss(self) -> str | None:
         """What rounding did to the coefficients, or None if nothing."""
         return next((run.loss for run in self.runs if run.loss), None)
-
-    @property
-    def interrupted(self) -> bool:
-        return self.runs[-1].interrupted
 
     def success(self, target: float) -> Success:
         """Counts the reads that are at least as good as `target`."""
@@ -66,7 +61,7 @@ class Answer:
             for read in self.reads
             if read is not None
         )
-        batch = min(self.config.replicas, int(np.max([len(run.states) for run in self.runs])))
+        batch = min(self.config.replicas, max(len(run.states) for run in self.runs))
         return Success(target, hits, len(self.reads), self.cost.cycles, batch)
 
     def __repr__(self) -> str:

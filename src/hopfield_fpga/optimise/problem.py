@@ -19,8 +19,12 @@ class Attempt(NamedTuple):
     """What an encoding may depend on, besides the problem."""
 
     levels: int = MOST_LEVELS  # the core's largest weight
-    number: int = 0  # from 0 to `Problem.attempts` - 1
+    feasible: tuple[float, ...] = ()  # the share of feasible reads in each earlier attempt
     best: float | None = None  # the best objective of the earlier attempts
+
+    @property
+    def number(self) -> int:
+        return len(self.feasible)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Problem(ABC):
 
     kind: ClassVar[str]
     quantity: ClassVar[str]  # what the objective measures
+    picture: ClassVar[str] = "bits"  # how `plots` draws a solution
     maximize = False
     reversible: ClassVar[bool] = False  # the opposite sense is a problem too
     attempts = 1
@@ -61,7 +66,7 @@ class Problem(ABC):
     @property
     def effort(self) -> tuple[int, int]:
         """The default reads in all, and sweeps in each."""
-        return 128, max(200, 4 * self.size)
+        return 128 if self.size <= 256 else 64, min(max(200, 40 * self.size), 4000)
 
     @abstractmethod
     def encode(self, attempt: Attempt) -> Encoding: ...

@@ -1,10 +1,14 @@
-"""The temperatures at which a network is annealed, from its weights alone."""
+"""The temperatures at which a network is annealed, from its weights and biases alone."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_fpga.network import Network, Quantised
+from hopfield_fpga.network import Floats, Network, Quantised
+from hopfield_fpga.optimise.descent import descend
+
+LINE_RATIO = 8  # the most that one straight line cools by, where one line is enough
+WIDEST_RATIO = 4096
 
 
 class Schedule(NamedTuple):
@@ -15,7 +19,38 @@ class Schedule(NamedTuple):
 
 
 def automatic_schedule(network: Network | Quantised) -> Schedule:
+    """From just below where the network freezes to where single flips die out.
+
+    Both are multiples of the spread of a neuron's field over random states, so the schedule
+    scales with the coefficients. docs/optimisation.md gives the rule.
+    """
     scale = network.scale if isinstance(network, Quantised) else 1.0
-    weights = network.weights.astype(np.float64)
-    spread = float(np.sqrt(np.vdot(weights, weights) / len(weights))) / scale
-    return Schedule((0.5 * spread, 0.14 * spread))
+    size = network.neurons
+    rows, columns = np.divmod(np.flatnonzero(network.weights != 0), size)
+    rows, columns = rows[rows != columns], columns[rows != columns]
+    if not rows.size:
+        return Schedule((0.0,))  # the quench alone solves it
+    weights = network.weights[rows, columns] / scale
+    degrees = np.bincount(rows)
+    spreads = np.sqrt(np.bincount(rows, weights**2))[degrees > 0]
+    loose, firm = np.quantile(spreads, [0.1, 0.9])
+
+    # Few neighbours make for low barriers, so a sparse network stays fluid for longer.
+    hot = 0.6 * (1 - 1.3 / max(3, degrees[degrees > 0].mean())) * firm
+    cold = min(max(0.1 * loose, 0.4 * np.abs(weights).min()), hot / 2)
+    if network.biases.any():  # penalties may hide the costs that matter far below the spread
+        hot = 0.6 * firm
+        cold = min(cold, 0.15 * _weak_margin(network) / scale)
+    cold = max(cold, hot / WIDEST_RATIO)
+    lines = 1 if hot <= LINE_RATIO * cold else int(np.ceil(np.log(hot / cold) / np.log(3)))
+    return Schedule(tuple(np.geomspace(hot, cold, lines + 1).tolist()))
+
+
+def _weak_margin(network: Network | Quantised) -> float:
+    """The field that holds the looser neurons of a local minimum in place."""
+    weights: Floats = network.weights.astype(np.float64)
+    np.fill_diagonal(weights, 0)
+    start = np.where(network.biases > 0, 1, -1).astype(np.int8)
+    margins = descend(weights, network.biases.astype(np.float64), start)[1]
+    margins = margins[margins > 1e-9 * margins.max()]
+    return float(np.quantile(margins, 0.1)) if margins.size else np.inf

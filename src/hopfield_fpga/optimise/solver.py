@@ -1,7 +1,7 @@
 """From a problem to a checked answer: encode, run, decode, rank."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from hopfield_fpga.optimise.answer import Answer, Candidate, Run
 from hopfield_fpga.optimise.descent import descend
 from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.problem import Attempt, Problem
-from hopfield_fpga.optimise.sizing import fitting_core
+from hopfield_fpga.optimise.sizing import encode_for, fitting_core
 
 MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron
 
@@ -26,6 +26,7 @@ def solve(
     source: Any = None,
     *,
     device: Device | None = None,
+    backend: str | None = None,
     reads: int | None = None,
     sweeps: int | None = None,
     seed: int = 0,
@@ -38,7 +39,7 @@ def solve(
 ) -> Answer:
     """Solves a problem, or the one that `read_problem(kind, source, **options)` gives.
 
-    With no `device`, it runs on the model of a core that fits. `reads` is the number in all.
+    With no `device`, it runs on a core made to fit, on `backend`. `reads` is the number in all.
     `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
     Ctrl-C returns the best so far.
     """
@@ -49,28 +50,49 @@ def solve(
     if temperatures is not None:
         temperatures = tuple(real_array("temperatures", temperatures).ravel().tolist())
     usual_reads, usual_sweeps = problem.effort
-    with nullcontext(device) if device else Device(CoreConfig(**fitting_core(problem))) as device:
+    with _opened(problem, device, backend) as device:
         config = device.config
         if sweeps is None:
             sweeps = min(usual_sweeps, max(config.sweep_max - QUENCH_SWEEPS, config.sweep_max // 2))
+        sweeps = whole_number("sweeps", sweeps, 0, config.sweep_max)
         most_reads = MOST_STATE_BYTES // max(256, config.neurons)
         reads = whole_number("reads", usual_reads if reads is None else reads, 1, most_reads)
         method = Annealing(sweeps, temperatures, rule, update, initial_states, trace)
         return _search(problem, device, method, reads, whole_number("seed", seed, 0, 2**64 - 1))
 
 
+def _opened(
+    problem: Problem, device: Device | None, backend: str | None
+) -> AbstractContextManager[Device]:
+    if device is None:
+        return Device(None if backend == "board" else CoreConfig(**fitting_core(problem)), backend)
+    if backend is not None:
+        raise InputError("give a device or a backend, not both")
+    return nullcontext(device)
+
+
 def _search(problem: Problem, device: Device, method: Annealing, reads: int, seed: int) -> Answer:
     before = device.cost
     runs: list[Run] = []
     ranking, polish = _Ranking(problem), _Ranking(problem)
+    feasible: tuple[float, ...] = ()
+    interrupted = False
     for number, share in enumerate(_shares(reads, problem.attempts, device.config.replicas)):
-        encoding = problem.encode(Attempt(device.config.weight_max, number, ranking.objective))
-        runs.append(run := method.run(device, encoding, share, (seed + (number << 32)) % 2**64))
-        ranking.add(run.states)
+        try:
+            attempt = Attempt(feasible=feasible, best=ranking.objective)
+            encoding = encode_for(device.config, problem, attempt)
+            run = method.run(device, encoding, share, (seed + (number << 32)) % 2**64)
+        except KeyboardInterrupt:
+            if not runs:
+                raise
+            interrupted = True
+            break
+        runs.append(run)
+        feasible += (ranking.add(run.states),)
         if run.loss and ranking.state is not None and len(ranking.state) == run.states.shape[1]:
             network = encoding.network
             polish.add(descend(network.weights, network.biases, ranking.state)[0][None])
-        if run.interrupted:
+        if interrupted := run.interrupted:
             break
     best = ranking.best
     return Answer(
@@ -82,6 +104,7 @@ def _search(problem: Problem, device: Device, method: Annealing, reads: int, see
         runs,
         device.config,
         device.cost - before,
+        interrupted,
     )
 
 
@@ -110,7 +133,8 @@ class _Ranking:
             return False
         return self.best is None or self.problem.sign * (objective - self.best.objective) < 0
 
-    def add(self, states: Spins) -> None:
+    def add(self, states: Spins) -> float:
+        """Returns the share of them that are feasible."""
         for state in states:
             solution = self.problem.decode(state > 0)
             objective = self.problem.objective(solution)
@@ -120,3 +144,4 @@ class _Ranking:
                 if self.is_beaten_by(objective):
                     self.best, self.state = Candidate(objective, solution.tolist()), state
             self.objectives.append(objective)
+        return 1 - self.objectives[-len(states) :].count(None) / len(states)

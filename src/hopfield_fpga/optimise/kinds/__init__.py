@@ -6,9 +6,16 @@ from typing import Any
 
 from hopfield_fpga.errors import InputError, one_of
 from hopfield_fpga.optimise.instance import as_instance
+from hopfield_fpga.optimise.kinds.bipartition import Bipartition
+from hopfield_fpga.optimise.kinds.clique import Clique
+from hopfield_fpga.optimise.kinds.coloring import Coloring
+from hopfield_fpga.optimise.kinds.independent_set import IndependentSet
 from hopfield_fpga.optimise.kinds.ising import Ising
 from hopfield_fpga.optimise.kinds.maxcut import MaxCut
 from hopfield_fpga.optimise.kinds.qubo import Qubo
+from hopfield_fpga.optimise.kinds.rooks import Rooks, empty_board
+from hopfield_fpga.optimise.kinds.tsp import TravellingSalesman
+from hopfield_fpga.optimise.kinds.vertex_cover import VertexCover
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.readers import read_instance
 
@@ -16,6 +23,13 @@ _CLASSES: tuple[type[Problem], ...] = (
     MaxCut,
     Qubo,
     Ising,
+    TravellingSalesman,
+    VertexCover,
+    IndependentSet,
+    Clique,
+    Bipartition,
+    Coloring,
+    Rooks,
 )
 KINDS = {problem.kind: problem for problem in _CLASSES}
 
@@ -32,8 +46,8 @@ def read_problem(
     options = {name: value for name, value in options.items() if value is not None}
     if unknown := options.keys() - signature(problem).parameters.keys():
         raise InputError(f"{problem.kind} has no option {min(unknown)!r}")
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | PathLike) and problem is not Rooks:
         return problem(read_instance(source, format, index, problem.kind), **options)
     if format is not None or index is not None:
         raise InputError("format and index are for files only")
-    return problem(as_instance(source), **options)
+    return problem(empty_board(source) if problem is Rooks else as_instance(source), **options)

@@ -8,6 +8,7 @@ from hopfield_fpga.protocol import Integers
 class MaxCut(Problem):
     kind = "maxcut"
     quantity = "cut"
+    picture = "cut"
     maximize = True
     reversible = True
 

@@ -3,24 +3,16 @@
 Each line sets both sides of a symmetric matrix, so in x'Qx an off-diagonal entry counts twice.
 """
 
+import numpy as np
+
 from hopfield_fpga.errors import whole_number
 from hopfield_fpga.network import Floats
 from hopfield_fpga.optimise.instance import Instance
 from hopfield_fpga.optimise.readers.text import Text, is_numeric, summed, words
 
-MOST_TITLE_LINES = 20
-
-
-def first_numbers(text: Text) -> int | None:
-    """The first row that starts with numbers. Any before it are a title or column names."""
-    for row, line in enumerate(text.lines[:MOST_TITLE_LINES]):
-        if is_numeric(words(line)[:2]):
-            return row
-    return None
-
 
 def read_rudy(text: Text, format: str = "rudy") -> Instance:
-    header = first_numbers(text) or 0
+    header = text.first_numbers() or 0
     return text.instance(_matrix(text, header, len(text.lines)), format)
 
 
@@ -30,7 +22,7 @@ def read_sparse(text: Text) -> Instance:
 
 def read_orlib(text: Text, index: int | None = None) -> Instance:
     """A count of problems, then the problems, which are to be maximised."""
-    first = first_numbers(text) or 0
+    first = text.first_numbers() or 0
     if len(head := words(text.lines[first])) != 1:
         raise text.unexpected(first, "the number of problems")
     count = text.count(first, head[0])
@@ -63,5 +55,5 @@ def _matrix(text: Text, header: int, end: int) -> Floats:
     weighted = not rows or len(words(text.lines[rows[0]])) != 2
     table = text.table(rows, 2 + weighted)
     text.check_count(header, entries, len(rows), "entries")
-    values = table[:, 2] if weighted else table[:, 0] ** 0
+    values = table[:, 2] if weighted else np.ones(len(rows))
     return summed(size, text.ids(rows, table[:, :2], 1, size), values, mirror=True)

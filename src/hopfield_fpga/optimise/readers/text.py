@@ -23,6 +23,7 @@ from hopfield_fpga.protocol import Integers
 MOST_BYTES = 2**27
 MOST_LINES = MAX_NEURONS**2 + 100_000
 MOST_LINE_LENGTH = 2**17 - 1
+MOST_TITLE_LINES = 20
 
 COMMENT_MARKS = ("#", "%", "//")
 BLANK = ' \t,;|"\x1a\xa0'  # spreadsheets pad rows with separators
@@ -112,6 +113,11 @@ class Text:
     def unexpected(self, row: int, wanted: str) -> InputError:
         return self.error(row, f"expected {wanted}, but found {self.lines[row][:60]!r}")
 
+    def first_numbers(self) -> int | None:
+        """The first row that starts with numbers. Any before it are a title or column names."""
+        starts = (is_numeric(words(line)[:2]) for line in self.lines[:MOST_TITLE_LINES])
+        return next((row for row, numeric in enumerate(starts) if numeric), None)
+
     def number(self, row: int, word: str) -> float:
         if THOUSANDS.fullmatch(word):
             raise self.error(row, f"the comma in {word} may mark thousands or decimals: drop it")
@@ -130,14 +136,14 @@ class Text:
             raise self.error(row, fault)
         return size
 
-    def check_count(self, header: int, promised: int, found: int, what: str) -> None:
+    def check_count(self, header: int | None, promised: int, found: int, what: str) -> None:
         if found != promised:
             cause = f"the header promises {promised:,} {what}, but there are {found:,}"
             raise self.error(header, cause + ": the file is cut off" * (found < promised))
 
-    def table(self, rows: Sequence[int], width: int, skip: int = 0) -> Floats:
-        """`width` finite numbers from each row, after its first `skip` characters."""
-        lines = [self.lines[row][skip:] for row in rows]
+    def table(self, rows: Sequence[int], width: int, lines: list[str] | None = None) -> Floats:
+        """`width` finite numbers from each row, or from the part of each that is in `lines`."""
+        lines = lines or [self.lines[row] for row in rows]
         if lines and all(lines):
             with suppress(ValueError):  # NumPy is quick on a clean file, but names no causes
                 separator = "," if "," in lines[0] else None

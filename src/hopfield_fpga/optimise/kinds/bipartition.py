@@ -1,0 +1,43 @@
+"""Balanced bipartition: halves that differ by one vertex at most, with the lightest cut."""
+
+import numpy as np
+
+from hopfield_fpga.network import Network
+from hopfield_fpga.optimise.kinds.maxcut import MaxCut
+from hopfield_fpga.optimise.problem import Attempt, Encoding
+from hopfield_fpga.optimise.schedule import Schedule
+from hopfield_fpga.protocol import Integers
+
+
+class Bipartition(MaxCut):
+    """Every pair of vertices repels by a penalty, which costs the square of the imbalance.
+
+    A weak penalty lets vertices move, and a strong one keeps the balance. The attempts try both.
+    """
+
+    kind = "bipartition"
+    maximize = False
+    attempts = 7
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        reads, sweeps = super().effort
+        return reads // 4 * self.attempts, sweeps // 2
+
+    def encode(self, attempt: Attempt) -> Encoding:
+        weights = self.instance.couplings(self.sign)
+        unit = np.abs(weights).max() or 1.0
+        # The larger side always holds a vertex of at most the median degree. A penalty above that
+        # makes it cross, so every local minimum of the first attempt is balanced.
+        median = np.sort(np.abs(weights).sum(axis=1))[self.size // 2]
+        safe = np.floor(np.log2(max(median / unit, 1 / 16))) + 1
+        first = min(safe - 2, 0)
+        octaves = [safe, (safe + first) // 2, *range(int(first), int(first) - 5, -1)]
+        penalty = unit * 2.0 ** octaves[attempt.number]
+        spread = np.sqrt(np.vdot(weights, weights) / self.size)
+        schedule = Schedule((max(spread, penalty), 0.4 * max(spread, penalty), 0.08 * spread))
+        return Encoding(Network(weights - penalty * (1 - np.eye(self.size))), schedule)
+
+    def objective(self, solution: Integers) -> float | None:
+        balanced = abs(2 * solution.sum() - self.size) <= 1
+        return super().objective(solution) if balanced else None

@@ -1,0 +1,50 @@
+"""Maximum independent set: the most vertices of which no two are linked."""
+
+from functools import cached_property
+
+import numpy as np
+
+from hopfield_fpga.network import Floats
+from hopfield_fpga.optimise.instance import Flags
+from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem, binary_network
+from hopfield_fpga.optimise.schedule import Schedule
+from hopfield_fpga.protocol import Integers
+
+LEVELS = 7  # four bits
+HOT, COLD = 0.24, 0.1  # in units of the reward
+
+
+def packing(conflicts: Flags, levels: int, barred: Flags | None = None) -> Encoding:
+    """Rewards each neuron that is on, and takes a little more than that for each conflict.
+
+    Trading one member for another then costs almost nothing, so the set can drift.
+    """
+    penalty = 1 / (1 - 0.5 / min(levels, LEVELS))  # as near to the reward as the bits allow
+    linear: Floats = np.full(len(conflicts), -1.0)
+    if barred is not None:
+        linear[barred] = 4 * penalty
+    return Encoding(binary_network(penalty * conflicts, linear), Schedule((HOT, COLD)))
+
+
+class IndependentSet(Problem):
+    kind = "independent-set"
+    quantity = "size"
+    picture = "set"
+    maximize = True
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        return 64, max(200, min(self.size**2 // 4, 10_000_000 // self.size))
+
+    @cached_property
+    def conflicts(self) -> Flags:
+        """A vertex with a loop conflicts with itself."""
+        return self.instance.adjacency | np.diag(self.instance.matrix.diagonal() != 0)
+
+    def encode(self, attempt: Attempt) -> Encoding:
+        looped = self.conflicts.diagonal()
+        return packing(self.conflicts & ~looped & ~looped[:, None], attempt.levels, looped)
+
+    def objective(self, solution: Integers) -> float | None:
+        members = np.flatnonzero(solution)
+        return None if self.conflicts[np.ix_(members, members)].any() else len(members)

@@ -1,0 +1,126 @@
+"""The travelling salesman, symmetric or not. A neuron stands for a city at a position."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hopfield_fpga.errors import InputError
+from hopfield_fpga.network import Floats, Network, real_array
+from hopfield_fpga.optimise.instance import MAGNITUDE, Flags, Instance
+from hopfield_fpga.optimise.kinds.tour_costs import TourCosts
+from hopfield_fpga.optimise.problem import (
+    Attempt,
+    Encoding,
+    Problem,
+    binary_network,
+    chosen_columns,
+    is_permutation,
+    rook_moves,
+)
+from hopfield_fpga.optimise.schedule import Schedule
+from hopfield_fpga.protocol import Integers
+
+HOT, COLD = 0.14, 0.07  # in units of the penalty
+
+
+class TravellingSalesman(Problem):
+    """`penalties` are Hopfield and Tank's A, B, C and D, in place of the automatic encoding."""
+
+    kind = "tsp"
+    quantity = "tour length"
+    picture = "tour"
+
+    def __init__(
+        self,
+        instance: Instance,
+        maximize: bool | None = None,
+        penalties: Sequence[float] | None = None,
+    ) -> None:
+        super().__init__(instance, maximize)
+        self.check_neurons(self.size**2, f"{self.size:,} cities")
+        self.distances = _distances(instance)
+        self.penalties = None if penalties is None else _checked(penalties)
+        self.attempts = 8 if penalties is None else 1
+
+    @property
+    def effort(self) -> tuple[int, int]:
+        sweeps = min(3 * self.size**3, 50_000_000 // self.size**2)
+        return 256 if self.size <= 20 else 128, max(200, sweeps)
+
+    @cached_property
+    def _costs(self) -> TourCosts:
+        return TourCosts(self.distances)
+
+    def encode(self, attempt: Attempt) -> Encoding:
+        """Each position and each city pays half the penalty times (neurons on - 1)^2."""
+        if self.penalties is not None:
+            return Encoding(hopfield_tank(self.distances, *self.penalties))
+        # Under a cap of half the penalty, no gap in a tour is ever cheaper than a city.
+        stuck = attempt.number >= 3 and not any(attempt.feasible)
+        legs, penalty, loss = self._costs.in_integers(
+            _strength(attempt.feasible), 0.49 if stuck else 1, attempt.levels
+        )
+        pairs = penalty * np.add(*rook_moves(self.size)) + _leg_pairs(legs)
+        network = binary_network(pairs, np.full(self.size**2, -float(penalty)))
+        return Encoding(network, Schedule((HOT * penalty, COLD * penalty)), loss)
+
+    def decode(self, on: Flags) -> Integers:
+        tour = chosen_columns(on, self.size)
+        return np.roll(tour, -tour.argmin())
+
+    def objective(self, solution: Integers) -> float | None:
+        if not is_permutation(solution, self.size):
+            return None
+        return float(self.distances[solution, np.roll(solution, -1)].sum())
+
+
+def hopfield_tank(distances: Floats, a: float, b: float, c: float, d: float) -> Network:
+    """A for a city at two positions, B for two cities at one, C for the count, D for the length.
+
+    The longest distance counts as 1. The count's target is (A + B) / C above the number of cities:
+    the most at which a spare neuron never pays.
+    """
+    size = len(distances)
+    same_position, same_city = rook_moves(size)
+    legs = _leg_pairs(distances / (np.abs(distances).max() or 1))
+    pairs = a * same_city + b * same_position + c * (1 - np.eye(size**2)) + d * legs
+    return binary_network(pairs, np.full(size**2, c / 2 - c * size - a - b))
+
+
+def _leg_pairs(costs: Floats) -> Floats:
+    """The cost of each pair of neurons at successive positions."""
+    onward = np.kron(np.roll(np.eye(len(costs)), 1, axis=1), costs)
+    return onward + onward.T
+
+
+def _strength(feasible: Sequence[float]) -> float:
+    """Tours are best at the weakest penalty that still gives some, so each attempt steers to it."""
+    strength = 1.0
+    for share in feasible:
+        factor = 1.3 if share == 0 else 1.1 if share < 0.25 else 0.88 if share > 0.7 else 1
+        strength = min(max(strength * factor, 0.5), 2.0)
+    return strength
+
+
+def _distances(instance: Instance) -> Floats:
+    """A triangle, or a list with each pair once, stands for both directions."""
+    matrix = instance.matrix.copy()
+    np.fill_diagonal(matrix, 0)
+    if instance.labels is not None:  # a graph, in which a missing edge is not a free one
+        missing = np.argwhere(~instance.adjacency & ~np.eye(instance.size, dtype=bool))
+        if len(missing):
+            one, other = (instance.labels[city] for city in missing[0])
+            raise instance.error(
+                f"there is no distance between {one} and {other}: give every pair, or a matrix"
+            )
+        return np.where(matrix != 0, matrix, matrix.T)
+    triangle = not np.triu(matrix).any() or not np.tril(matrix).any()
+    return matrix + matrix.T if triangle and instance.format != "tsplib" else matrix
+
+
+def _checked(penalties: Sequence[float]) -> list[float]:
+    values = real_array("penalties", penalties)
+    if values.shape != (4,) or not ((values >= 1 / MAGNITUDE) & (values <= MAGNITUDE)).all():
+        raise InputError("penalties must be four positive numbers: A, B, C and D")
+    return values.tolist()

@@ -1,0 +1,124 @@
+"""The core as a dimod sampler."""
+
+from itertools import count
+from typing import Any
+
+import dimod
+import numpy as np
+
+from hopfield_fpga.device import MAX_READS, Device
+from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.network import real_array
+from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
+from hopfield_fpga.optimise.kinds.ising import Ising
+from hopfield_fpga.optimise.solver import solve
+
+SPACINGS = {"geometric": np.geomspace, "linear": np.linspace}
+LINES = 16  # the core cools along straight lines in T, so a curve takes several
+PARAMETERS = (
+    "num_reads",
+    "num_sweeps",
+    "seed",
+    "beta_range",
+    "beta_schedule_type",
+    "initial_states",
+    "initial_states_generator",
+)
+
+
+class HopfieldSampler(dimod.Sampler, dimod.Initialized):
+    """Anneals on `device`, or else on a core made to fit each model, on `backend`.
+
+    A sample is the best state that its read saw. With no `seed`, the sampler's calls take the
+    seeds 0, 1, 2 and so on: they differ from each other, and a script still repeats itself.
+    """
+
+    def __init__(self, device: Device | None = None, backend: str | None = None) -> None:
+        self._where: dict[str, Any] = {"device": device, "backend": backend}
+        self._seeds = count()
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        return {name: [] for name in PARAMETERS}
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return {"beta_schedule_options": tuple(SPACINGS)}
+
+    def sample(  # type: ignore[override]
+        self,
+        bqm: dimod.BinaryQuadraticModel,
+        *,
+        num_reads: int | None = None,
+        num_sweeps: int | None = None,
+        seed: int | None = None,
+        beta_range: tuple[float, float] | None = None,
+        beta_schedule_type: str = "geometric",
+        initial_states: Any = None,
+        initial_states_generator: Any = "random",
+    ) -> dimod.SampleSet:
+        seed = whole_number("seed", next(self._seeds) if seed is None else seed, 0, 2**64 - 1)
+        temperatures = _temperatures(beta_range, beta_schedule_type)
+        if num_reads is not None:
+            num_reads = whole_number("num_reads", num_reads, 1, MAX_READS)
+        if not (labels := list(bqm.variables)):
+            return dimod.SampleSet.from_samples_bqm((np.empty((num_reads or 1, 0)), []), bqm)
+        problem = Ising(_instance(bqm, labels))
+        starts = None
+        if initial_states is not None:
+            given = self.parse_initial_states(
+                bqm,
+                initial_states,
+                initial_states_generator,
+                num_reads,
+                seed % 2**32,
+                copy_always=True,
+            ).initial_states
+            starts = given.record.sample[:, [given.variables.index(label) for label in labels]] > 0
+            num_reads = len(starts)
+        answer = solve(
+            problem,
+            reads=num_reads,
+            sweeps=num_sweeps,
+            seed=seed,
+            temperatures=temperatures,
+            initial_states=starts,
+            **self._where,
+        )
+        (run,) = answer.runs
+        samples = run.states if bqm.vartype is dimod.SPIN else (run.states + 1) // 2
+        info = {
+            "core": str(answer.config),
+            "cycles": answer.cost.cycles,
+            "link_bytes": answer.cost.link_bytes,
+            "core_seconds": answer.cost.core_seconds,
+            "link_seconds": answer.cost.link_seconds,
+            "temperatures": run.schedule.temperatures,
+            "loss": answer.loss,
+            "interrupted": answer.interrupted,
+        }
+        return dimod.SampleSet.from_samples_bqm((samples, labels), bqm, info=info)
+
+
+def _instance(bqm: dimod.BinaryQuadraticModel, labels: list[Any]) -> Instance:
+    if fault := size_fault(len(labels)):
+        raise InputError(fault)
+    # In double precision, so that the change of variables rounds nothing away.
+    spins = dimod.BinaryQuadraticModel(bqm, dtype=np.float64).change_vartype(dimod.SPIN)
+    fields, (rows, columns, couplings), _ = spins.to_numpy_vectors(labels)
+    matrix = np.diag(fields)
+    matrix[rows, columns] = couplings
+    return Instance(real_array("the model's biases", matrix), "dimod", "the model", labels)
+
+
+def _temperatures(beta_range: tuple[float, float] | None, spacing: str) -> list[float] | None:
+    spaced = one_of("beta_schedule_type", spacing, SPACINGS)
+    if beta_range is None:
+        return None
+    betas = real_array("beta_range", beta_range)
+    if betas.shape != (2,) or not 0 <= betas[0] <= betas[1]:
+        raise InputError(f"beta_range must be two rising numbers from 0 up, not {beta_range!r}")
+    if not betas[0] and spaced is np.geomspace:
+        raise InputError("a geometric schedule cannot start at a beta of 0")
+    first, last = np.maximum(betas, 1 / MAGNITUDE**2)
+    return np.minimum.accumulate(1 / spaced(first, last, LINES + 1)).tolist()
