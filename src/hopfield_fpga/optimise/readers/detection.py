@@ -35,7 +35,7 @@ def _has_counts(text: Text, kind: str) -> bool:
         return bool(later)
     size, count = (as_number(word) or 0 for word in first[:2])
     if later and len(later[0]) == 3 and (len(first) == 2 or not is_numeric(first)):
-        return is_numeric(later[0])
+        return True
     if not later:
         return size >= 1 and not (len(first) > 2 and is_numeric(first))
     if len(first) != len(later[0]) or len(first) > 3 or kind == "tsp" or Table(text).columns:

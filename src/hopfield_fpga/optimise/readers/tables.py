@@ -8,7 +8,14 @@ import numpy as np
 
 from hopfield_fpga.network import Floats
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
-from hopfield_fpga.optimise.readers.text import MOST_TITLE_LINES, Text, as_number, cells, summed
+from hopfield_fpga.optimise.readers.text import (
+    MOST_TITLE_LINES,
+    Text,
+    as_number,
+    cells,
+    is_numeric,
+    summed,
+)
 from hopfield_fpga.optimise.readers.tsplib import euclidean
 
 COLUMN_NAMES = {
@@ -34,6 +41,9 @@ class Table:
         start = numbered.index(True) if any(numbered) else 0
         if start > 1 and len(top[start - 2]) == len(top[start - 1]) == len(top[start]):
             start = 0
+        # An empty corner heads a column of row names, whatever the other columns are called.
+        corner = start + 1 < len(top) and top[start][:1] == [""] and top[start + 1][:1] != [""]
+        start += corner
         for row, names in enumerate(top[:-1]):
             columns = {
                 role: place
@@ -48,6 +58,7 @@ class Table:
         self.rows = range(start, len(text.lines))
         self.width = len(top[start - 1] if self.columns else top[start])
         self.first = top[start]
+        self.has_row_names = corner or not is_numeric(self.first[:1])
 
     @staticmethod
     def _recurs(names: list[str], later: list[list[str]]) -> bool:
@@ -60,7 +71,7 @@ class Table:
 
     @property
     def numeric(self) -> bool:
-        return len(self.first) == self.width and None not in map(as_number, self.first)
+        return len(self.first) == self.width and is_numeric(self.first)
 
     def named_rows(
         self, names: Sequence[int], numbers: Sequence[int]
@@ -120,13 +131,16 @@ def read_edges(text: Text) -> Instance:
 
 
 def read_matrix(text: Text) -> Instance:
+    """Rows may start with a name or a number of their own, as a spreadsheet's do."""
     table = Table(text)
-    if fault := size_fault(table.width):
+    size, named = len(table.rows), table.has_row_names
+    if fault := size_fault(table.width - named):
         raise text.error(table.rows[0], fault)
-    if len(table.rows) != table.width:
-        shape = f"{len(table.rows):,} rows of {table.width:,}"
+    if size != table.width - named:
+        shape = f"{size:,} rows of {table.width - named:,}"
         raise text.error(None, f"the matrix must be square, but has {shape}: is it cut off?")
-    return text.instance(table.numbers, "matrix")
+    matrix = table.named_rows([], range(1, table.width))[1] if named else table.numbers
+    return text.instance(matrix, "matrix")
 
 
 def read_points(text: Text) -> Instance:

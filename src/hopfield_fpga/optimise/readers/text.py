@@ -29,12 +29,16 @@ COMMENT_MARKS = ("#", "%", "//")
 BLANK = ' \t,;|"\x1a\xa0'  # spreadsheets pad rows with separators
 DECIMAL_COMMAS = re.compile(r"[^\s,]+(,\d[^\s,]*)?(\s+[^\s,]+(,\d[^\s,]*)?)+")
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]*)")
 LETTER = re.compile(r"[^\W\d_eE]")
 
 
 def cells(line: str) -> list[str]:
     """Splits at the line's separator. Only a name may hold a space."""
     line = line.partition(" #")[0]
+    if line.endswith("}"):  # networkx's edge lists end in a dictionary
+        line, _, details = line.partition("{")
+        line += weight[1] if (weight := NETWORKX_WEIGHT.search(details)) else "1"
     if ";" in line or "|" in line:
         separator = ";" if ";" in line else "|"
     elif "\t" in line and LETTER.search(line):

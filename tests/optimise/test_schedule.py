@@ -1,0 +1,28 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from hopfield_fpga import CoreConfig, Network
+from hopfield_fpga.network import quantise
+from hopfield_fpga.optimise.schedule import automatic_schedule
+
+
+def test_a_worked_example():
+    hot, cold = automatic_schedule(Network(nx.to_numpy_array(nx.complete_graph(26)))).temperatures
+    assert (hot, cold) == pytest.approx((0.6 * (1 - 1.3 / 25) * 5, 0.5))
+
+
+@pytest.mark.parametrize("biased", [False, True])
+def test_it_falls_and_scales_with_the_coefficients(biased):
+    rng = np.random.default_rng(0)
+    upper = np.triu(rng.integers(-7, 8, (30, 30)), 1)
+    weights, biases = upper + upper.T, biased * rng.integers(-20, 21, 30)
+    plain = np.array(automatic_schedule(Network(weights, biases)).temperatures)
+    assert (np.diff(plain) < 0).all()
+    tiny = Network(weights * 1e-6, biases * 1e-6)
+    for network in (tiny, quantise(tiny, CoreConfig())):
+        assert automatic_schedule(network).temperatures == pytest.approx(plain * 1e-6, rel=1e-9)
+
+
+def test_without_couplings_there_is_nothing_to_anneal():
+    assert automatic_schedule(Network(np.eye(3), [1, -2, 3])).temperatures == (0,)
