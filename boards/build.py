@@ -9,7 +9,7 @@ from pathlib import Path
 from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import failure, identity, run_tool
-from hopfield_fpga.boards.top import Top
+from hopfield_fpga.boards.top import Pins, Top
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.errors import CheckFailed, whole_number
 from hopfield_fpga.files import cached, replacing
@@ -73,8 +73,10 @@ class Flow:
     def __init__(self, design: Design) -> None:
         self.design = design
         log.info("Generating %s for %s", design.config, design.board.name)
-        plan = design.board.new_platform().prepare(
-            Top(design),
+        platform = design.board.new_platform()
+        pins = Pins.request(design, platform)
+        plan = platform.prepare(
+            Top(design, pins),
             emit_src=False,
             script_after_read=PREPARE,
             synth_opts=synthesis_options(design.board.chip),

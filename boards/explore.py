@@ -70,7 +70,7 @@ def explore(
     record: str | Path,
     executor: Executor | None = None,
 ) -> list[Point]:
-    """Saves each point to the JSON file `record` as it ends, and never routes one of those again."""
+    """Saves each point to the JSON file `record` as it ends, and routes none of those again."""
     board, record = find_board(board), Path(record)
     seeds = [whole_number("seed", seed, 0, 2**31 - 1) for seed in seeds]
     # Seeds go outermost, so that workers do not queue for one core's synthesis.

@@ -58,8 +58,8 @@ def program(board: Board, bitstream: Path, persistent: bool = False) -> str:
     if result.returncode:
         said = " / ".join(result.stdout.strip().splitlines()[-3:]) or "no output"
         raise CheckFailed(
-            f"{name} failed ({said}). Check that the board is plugged in with a data cable, that no "
-            "other program has it open, and that a udev rule lets you use its USB device"
+            f"{name} failed ({said}). Check that the board is plugged in with a data cable, "
+            "that no other program has it open, and that a udev rule lets you use its USB device"
         )
     return target
 

@@ -1,13 +1,14 @@
 """The top level of a bitstream: a design's PLL and pins."""
 
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal
 from amaranth.build import Attrs, ResourceError
 from amaranth.lib import io
 from amaranth_boards.resources import UARTResource
 
+from hopfield_fpga.boards.catalogue import Board
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.errors import InputError
 
@@ -19,21 +20,33 @@ PLL_PADS = {("SG48", "35")}  # the iCE40's PLL takes over this pin's input buffe
 OWN_UART = 99  # a resource number that no platform uses
 
 
+class Pins(NamedTuple):
+    clock: Any
+    uart: Any  # none on a stand-alone design
+    leds: list[Any]
+
+    @classmethod
+    def request(cls, design: Design, platform: Any) -> Self:
+        clock = platform.request(platform.default_clk, dir="-")
+        uart = None if design.standalone else _uart(design.board, platform)
+        return cls(clock, uart, _leds(platform))
+
+
 class Top(Elaboratable):
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, pins: Pins) -> None:
         self.design = design
+        self.pins = pins
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.domains.sync = ClockDomain(reset_less=True)  # the system makes its own resets
         m.submodules.system = system = self.design.system()
         m.d.comb += system.locked.eq(self._clock(m, platform))
-        if not self.design.standalone:
-            uart = self._uart(platform)
+        if uart := self.pins.uart:
             m.submodules.rx = rx = io.Buffer("i", uart.rx)
             m.submodules.tx = tx = io.Buffer("o", uart.tx)
             m.d.comb += [system.rx.eq(rx.i), tx.o.eq(system.tx)]
-        for number, (level, pin) in enumerate(zip(system.leds, _leds(platform), strict=False)):
+        for number, (level, pin) in enumerate(zip(system.leds, self.pins.leds, strict=False)):
             m.submodules[f"led_{number}"] = led = io.Buffer("o", pin)
             m.d.comb += led.o.eq(level)
         return m
@@ -42,7 +55,7 @@ class Top(Elaboratable):
         """Drives the clock, and gives the signal that says that it is steady."""
         dividers = {f"p_{name}": value for name, value in self.design.clock.dividers.items()}
         ice40 = self.design.board.chip.family == "ice40"
-        port = platform.request(platform.default_clk, dir="-")
+        port = self.pins.clock
         on_pad = dividers and (platform.package, port.io.metadata[0].name) in PLL_PADS
         if not on_pad:
             m.submodules.oscillator = oscillator = io.Buffer("i", port)
@@ -80,18 +93,18 @@ class Top(Elaboratable):
             )
         return locked
 
-    def _uart(self, platform: Any) -> Any:
-        board = self.design.board
-        if board.uart:
-            rx, tx = (pin.upper() for pin in board.uart)
-            attributes = PIN_ATTRIBUTES[board.chip.family]
-            platform.add_resources([UARTResource(OWN_UART, rx=rx, tx=tx, attrs=attributes)])
-        try:
-            return platform.request("uart", OWN_UART if board.uart else 0, dir="-")
-        except ResourceError as error:
-            raise InputError(
-                f"{board.name} has no usable UART ({error}): name two free pins with --uart RX TX"
-            ) from None
+
+def _uart(board: Board, platform: Any) -> Any:
+    if board.uart:
+        rx, tx = (pin.upper() for pin in board.uart)
+        attributes = PIN_ATTRIBUTES[board.chip.family]
+        platform.add_resources([UARTResource(OWN_UART, rx=rx, tx=tx, attrs=attributes)])
+    try:
+        return platform.request("uart", OWN_UART if board.uart else 0, dir="-")
+    except ResourceError as error:
+        raise InputError(
+            f"{board.name} has no usable UART ({error}): name two free pins with --uart RX TX"
+        ) from None
 
 
 def _leds(platform: Any) -> list[Any]:

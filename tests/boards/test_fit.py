@@ -1,0 +1,37 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from hopfield_fpga import CoreConfig, InputError
+from hopfield_fpga.boards.catalogue import find_board
+from hopfield_fpga.boards.fit import boards_for, check_fit
+
+
+def test_which_boards_fit():
+    assert boards_for(CoreConfig.preset("ulx3s-85f")) == ["ulx3s-85f", "ecpix5-85f"]
+    assert boards_for(CoreConfig.preset("icebreaker-512")) == ["icebreaker", "icesugar"]
+    assert boards_for(CoreConfig(neurons=2048, weight_bits=2, lanes=16)) == []
+
+
+def test_the_advice_of_a_refusal_fits():
+    board = find_board("ulx3s-25f")
+    with pytest.raises(InputError, match="block rams of 56") as refusal:
+        check_fit(CoreConfig.preset("ulx3s-25f", neurons=1024), board)
+    neurons, lanes = map(
+        int, re.search(r"--neurons (\d+) --lanes (\d+)", str(refusal.value)).groups()
+    )
+    assert neurons >= 256
+    check_fit(CoreConfig.preset("ulx3s-25f", neurons=neurons, lanes=lanes), board)
+
+
+def test_it_needs_no_amaranth():
+    code = "import sys, hopfield_fpga.boards.fit; sys.exit('amaranth' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_boards_verb(hopfield):
+    boards = hopfield("boards")["boards"]
+    assert len(boards) == 11
+    assert all(board["largest"]["neurons"] >= board["default"]["neurons"] for board in boards)
