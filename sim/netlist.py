@@ -23,6 +23,16 @@ lint_off
 `verilog
 /* verilator timing_off */
 """
+# Yosys models a LUT as a tree of multiplexers, which takes the C++ compiler several times longer.
+LUT_MODEL = re.compile(r"^module (SB_)?LUT4\b.*?^endmodule", re.DOTALL | re.MULTILINE)
+LOOK_UP_TABLES = """
+module SB_LUT4 #(parameter [15:0] LUT_INIT = 0) (output O, input I0, I1, I2, I3);
+  assign O = LUT_INIT[{I3, I2, I1, I0}];
+endmodule
+module LUT4 #(parameter [15:0] INIT = 0) (output Z, input A, B, C, D);
+  assign Z = INIT[{D, C, B, A}];
+endmodule
+"""
 
 
 def synthesised_board(design: Design) -> SimulatedBoard:
@@ -40,7 +50,7 @@ def synthesised_board(design: Design) -> SimulatedBoard:
         run_tool(["yosys", "-p", script], folder)
 
     folder = cached("netlist", identity("yosys") + script + source, make)
-    cells = _cell_models(chip.family, "cells_sim.v")
+    cells = LUT_MODEL.sub("", _cell_models(chip.family, "cells_sim.v")) + LOOK_UP_TABLES
     return SimulatedBoard(system, verilog=PREAMBLE + cells + (folder / "netlist.v").read_text())
 
 

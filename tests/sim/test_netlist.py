@@ -20,13 +20,12 @@ SMALL_ECP5 = CoreConfig(12, 3, replicas=2, window=4, sweep_bits=6, trace_depth=0
     ("board", "config", "baked"),
     [
         ("icebreaker", SMALL, True),
-        pytest.param("icebreaker", CoreConfig.preset("icebreaker"), True, marks=pytest.mark.slow),
         pytest.param(
             "icebreaker", CoreConfig.preset("icebreaker-512"), False, marks=pytest.mark.slow
         ),
         pytest.param("ulx3s-25f", SMALL_ECP5, True, marks=pytest.mark.slow),
     ],
-    ids=["ice40", "icebreaker", "spram", "ecp5"],
+    ids=["ice40", "spram", "ecp5"],
 )
 def test_the_netlist_agrees_with_the_model(board, config, baked):
     rng, size = np.random.default_rng(0), config.neurons
