@@ -114,8 +114,8 @@ def speed() -> None:
 
 
 def draw(folder: Path) -> None:
-    memory, cues = train(letters()), letters("HOPFIELD").noisy(NOISE)
-    done = recall(memory, cues, trace=True)
+    memory = train(word := letters("HOPFIELD"))
+    done = recall(memory, word.noisy(0.15), trace=True)
     pictures.plot_recall(done, folder / "memory-recall.png")
     pictures.plot_trace(done, folder / "memory-trace.png")
     pictures.animate(done, folder / "memory-recall.gif")
