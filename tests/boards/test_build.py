@@ -123,6 +123,7 @@ def test_two_builds_at_once_share_the_work(mock_tools, tiny, monkeypatch):
         ("--board icestick --uart 1;x 2", "two package pins"),
         ("--board icestick --uart 21 2", "no usable UART"),
         ("--board icestick --seed -1", "seed must be"),
+        ("--board icestick --network net -o net", "already reads"),
         ("--board arty", "icebreaker, icesugar"),
     ],
 )

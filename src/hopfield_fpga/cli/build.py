@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hopfield_fpga.boards.catalogue import Board, find_board
 from hopfield_fpga.cli.options import add_core_options, chosen_core
 from hopfield_fpga.cli.report import Report
+from hopfield_fpga.cli.train import refuse_overwriting
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.memory.store import Memory, load_memory
 
@@ -90,6 +91,8 @@ def describe(routed: "Routed", bitstream: Path) -> Report:
 
 
 def run(args: Namespace) -> Report:
+    inputs = [args.network, args.config, Path(args.board)]
+    refuse_overwriting([path for path in inputs if path], args.output)
     routed = build_chosen(args)
     output = args.output or Path("build", routed.design.board.name + routed.bitstream.suffix)
     routed.save(output)

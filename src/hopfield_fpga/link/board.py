@@ -20,6 +20,8 @@ class BoardTransport:
     """With no `port`, tries each that has a known board's bridge. A given `config` must match."""
 
     def __init__(self, port: str | None = None, config: CoreConfig | None = None) -> None:
+        self._clock_hz = 0
+        self._interrupted = True  # an exchange did not finish, so the core needs a reset
         failures: list[CheckFailed | InputError] = []
         for name in [port] if port else bridge_ports():
             try:

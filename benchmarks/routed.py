@@ -1,0 +1,53 @@
+"""Remakes the table of routed figures in docs/boards.md. Builds that are cached are not repeated.
+
+python benchmarks/routed.py [PRESET...] [--jobs N]
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+
+from tabulate import tabulate
+
+from hopfield_fpga.boards.build import build
+from hopfield_fpga.boards.catalogue import known_boards
+from hopfield_fpga.config import CoreConfig, presets
+from hopfield_fpga.errors import CheckFailed, InputError
+
+HEADS = ["Preset", "Core", "Clock, MHz", "Fmax, MHz", "Seed", "Logic cells", "Block RAM"]
+
+
+def board_of(preset: str) -> str | None:
+    """A preset is for the board with whose name it begins."""
+    return next((board for board in known_boards() if preset.startswith(board)), None)
+
+
+def row(preset: str) -> list[str]:
+    config = CoreConfig.preset(preset)
+    try:
+        routed = build(board_of(preset) or preset, config)
+    except (CheckFailed, InputError) as error:
+        return [f"`{preset}`", str(config), f"FAILED: {error}"]
+    counts = (routed.utilization[name] for name in ("logic_cells", "block_rams"))
+    return [
+        f"`{preset}`",
+        str(config),
+        f"{routed.design.clock.mhz:g}",
+        f"{routed.fmax_mhz:.1f}",
+        str(routed.seed),
+        *(f"{count['used']:,} of {count['available']:,}" for count in counts),
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=sorted(filter(board_of, presets())))
+    parser.add_argument("--jobs", type=int, default=1)
+    args = parser.parse_args()
+    with ProcessPoolExecutor(args.jobs) as pool:
+        rows = list(pool.map(row, args.presets))
+    print(tabulate(rows, HEADS, tablefmt="github", disable_numparse=True))
+    return int(any(len(cells) < len(HEADS) for cells in rows))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
