@@ -99,7 +99,8 @@ def _graph(
     inks = GREY if marked is None else np.where(marked, "black", GREY).tolist()
     axes.add_collection(LineCollection(list(points[np.c_[low, high]]), colors=inks, lw=0.7))
     palette = ListedColormap([BLUE, ORANGE]) if groups.max() < 2 else "turbo"
-    axes.scatter(*points.T, c=groups, cmap=palette, vmin=0, vmax=max(1, groups.max()), zorder=2)
+    x, y = points.T
+    axes.scatter(x, y, c=groups, cmap=palette, vmin=0, vmax=max(1, groups.max()), zorder=2)
     axes.set(title=title)
     axes.set_axis_off()
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfield_fpga.config import MAX_NEURONS, RANGES
 from hopfield_fpga.network import Floats, Network
@@ -86,7 +87,7 @@ class Problem(ABC):
             )
 
 
-def binary_network(pairs: Floats, linear: Floats) -> Network:
+def binary_network(pairs: NDArray[np.number[Any]], linear: Floats) -> Network:
     """The cost x'(pairs)x / 2 + linear'x of 0/1 variables, up to a constant.
 
     `pairs` is symmetric with a zero diagonal, and x = (s + 1) / 2.
@@ -111,10 +112,10 @@ def chosen_columns(on: Flags, rows: int) -> Integers:
     return np.where(grid.sum(axis=1) == 1, grid.argmax(axis=1), -1)
 
 
-def rook_moves(size: int) -> tuple[Floats, Floats]:
+def rook_moves(size: int) -> tuple[Flags, Flags]:
     """Which distinct squares of a board share a row, and which a column."""
-    same = np.eye(size)
-    return np.kron(same, 1 - same), np.kron(1 - same, same)
+    same = np.eye(size, dtype=bool)
+    return np.kron(same, ~same), np.kron(~same, same)
 
 
 def is_permutation(solution: Integers, size: int) -> bool:

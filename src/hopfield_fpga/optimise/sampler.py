@@ -1,19 +1,22 @@
 """The core as a dimod sampler."""
 
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
 import dimod
 import numpy as np
+from dimod.core.initialized import Initialized
+from dimod.core.sampler import Sampler
 
 from hopfield_fpga.device import MAX_READS, Device
 from hopfield_fpga.errors import InputError, one_of, whole_number
-from hopfield_fpga.network import real_array
+from hopfield_fpga.network import Floats, real_array
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
 from hopfield_fpga.optimise.kinds.ising import Ising
 from hopfield_fpga.optimise.solver import solve
 
-SPACINGS = {"geometric": np.geomspace, "linear": np.linspace}
+SPACINGS: dict[str, Callable[..., Floats]] = {"geometric": np.geomspace, "linear": np.linspace}
 LINES = 16  # the core cools along straight lines in T, so a curve takes several
 PARAMETERS = (
     "num_reads",
@@ -26,7 +29,7 @@ PARAMETERS = (
 )
 
 
-class HopfieldSampler(dimod.Sampler, dimod.Initialized):
+class HopfieldSampler(Sampler, Initialized):
     """Anneals on `device`, or else on a core made to fit each model, on `backend`.
 
     A sample is the best state that its read saw. With no `seed`, the sampler's calls take the
@@ -45,7 +48,7 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):
     def properties(self) -> dict[str, Any]:
         return {"beta_schedule_options": tuple(SPACINGS)}
 
-    def sample(  # type: ignore[override]
+    def sample(
         self,
         bqm: dimod.BinaryQuadraticModel,
         *,
@@ -105,7 +108,7 @@ def _instance(bqm: dimod.BinaryQuadraticModel, labels: list[Any]) -> Instance:
         raise InputError(fault)
     # In double precision, so that the change of variables rounds nothing away.
     spins = dimod.BinaryQuadraticModel(bqm, dtype=np.float64).change_vartype(dimod.SPIN)
-    fields, (rows, columns, couplings), _ = spins.to_numpy_vectors(labels)
+    fields, (rows, columns, couplings), *_ = spins.to_numpy_vectors(labels)
     matrix = np.diag(fields)
     matrix[rows, columns] = couplings
     return Instance(real_array("the model's biases", matrix), "dimod", "the model", labels)

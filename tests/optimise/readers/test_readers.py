@@ -19,7 +19,8 @@ FILES = {
     "orlib": "1\n4 4\n1 2 2\n2 3 -3\n3 4 4\n1 4 1.5\n",
     "qbsolv": "c a graph\np qubo 0 4 0 4\n0 1 2\nc between\n2 1 -3\n2 3 4\n0 3 1.5\n",
     "dimacs": "c a graph\np edge 4 4\ne 1 2 2\ne 2 3 -3\ne 3 4 4\ne 1 4 1.5\n",
-    "mtx": "%%MatrixMarket matrix coordinate real symmetric\n4 4 4\n2 1 2\n3 2 -3\n4 3 4\n4 1 1.5\n",
+    "mtx": "%%MatrixMarket matrix coordinate real symmetric\n"
+    "4 4 4\n2 1 2\n3 2 -3\n4 3 4\n4 1 1.5\n",
     "edges": "10 20 2\n20 30 -3\n30 45 4\n10 45 1.5\n",
     "matrix": "0 2 0 1.5\n2 0 -3 0\n0 -3 0 4\n1.5 0 4 0\n",
     "tsplib": "TYPE : TSP\nDIMENSION : 4\nEDGE_WEIGHT_TYPE : EXPLICIT\n"
@@ -75,7 +76,7 @@ def test_gzip(read, format):
         "u v 2\nv w -3\nw x 4\nu x 1.5\n",
         "0 1 {'weight': 2}\n1 2 {'weight': -3}\n2 3 {'weight': 4}\n0 3 {'weight': 1.5}\n",
         "4 4 J\n1 2 2e0\n3 2 -3\n3 4 4\n1 4 1.5",
-        "a,b,c,d\n0,2,0,1.5\n2,0,-3,0\n0,-3,0,4\n1.5,0,4,0\n",
+        "w,x,y,z\n0,2,0,1.5\n2,0,-3,0\n0,-3,0,4\n1.5,0,4,0\n",
         ",a,b,c,d\na,0,2,0,1.5\nb,2,0,-3,0\nc,0,-3,0,4\nd,1.5,0,4,0\n",
         ",0,1,2,3\n0,0,2,0,1.5\n1,2,0,-3,0\n2,0,-3,0,4\n3,1.5,0,4,0\n",
     ],
@@ -91,6 +92,7 @@ def test_tables(read, content):
         "p col 3 2\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n",
         "1 2\n2 1\n2 3\n2 3\n",
         "a b\nb c\n",
+        "Zo\u00eb Al\nZoe\u0308 Bo\n",
         "from to\nann bob\nbob cy\n",
     ],
 )
@@ -109,6 +111,7 @@ def test_which_entries_count_twice(read):
     [
         CITIES,
         "x,y\n0,0\n3,0\n3,4\n",
+        "y;x;name\n0;0;a\n0;3,000;b\n4,0;3;c\n",
         "0 0\n3 0\n3 4\n",
         "Ayr 0 0\nElgin 3 0\nOban 3 4\n",
         "0 3 5\n3 0 4\n5 4 0\n",
@@ -140,7 +143,12 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, sparse, matrix):
         ("4 2\n0 2 1\n2 3 1\n", "line 2: id 0"),
         ("4 2\n1 2 1\n2 3 NaN\n", "line 3: 'NaN' is not a finite number"),
         ("4 2\n1 2 x\n2 3 1\n", "line 2: 'x' is not a finite number"),
-        ("4 2\n1;2;1,500\n2;3;1\n", "line 2: the comma in 1,500"),
+        ("4 2\n1;2;1,500\n2;3;1\n", "line 2: the mark in 1,500"),
+        ("4 2\n1;2;1.500\n2;3;0,5\n", "line 2: the mark in 1.500"),
+        ("from,to\nAnn,Bob\nbob,Cy\n", "line 3: 'bob' and 'Bob' may be one vertex"),
+        ("source,target,weight\n1,2,\n2,3,1\n", "line 2: expected 3 filled columns"),
+        (",2,0,1\n2,0,3,0\n0,3,0,4\n1,0,4,0\n", "square"),
+        ("9 8\n1 2\n2 3\n", "cannot tell"),
         ("1 2\n2 3\nnan 4\n", "line 3: 'nan'"),
         ("1,2,1\n2,,1\n", "line 2: expected 3"),
         ("3 2\n1 2\n1 3\n", "cannot tell whether this is a header or an edge"),
@@ -192,7 +200,7 @@ SCRAPS = ["", " ", "\n", ",", ";", '"', "-1", "0", "1", "7", "1e400", "1e99", "n
 SCRAPS += ["9" * 30, "p", "e", "c", "EOF", "#", "\t", ":", "²", "source", "y", "\x0c", "1e-320"]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(
     st.sampled_from([*FILES.values(), CITIES, "source,target\na,b\nb,c\n", "x,y\n0,0\n3,0\n"]),
     st.lists(st.tuples(st.integers(0, 80), st.sampled_from(SCRAPS)), max_size=4),

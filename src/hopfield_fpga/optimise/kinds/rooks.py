@@ -44,7 +44,9 @@ class Rooks(Problem):
 
         Every local minimum is then a full board, since a free row and a free column always cross.
         """
-        network = binary_network(2 * np.add(*rook_moves(self.size)), np.full(self.size**2, -1.0))
+        network = binary_network(
+            2.0 * np.logical_or(*rook_moves(self.size)), np.full(self.size**2, -1.0)
+        )
         return Encoding(network, Schedule((0.3, 0.1)))
 
     def decode(self, on: Flags) -> Integers:

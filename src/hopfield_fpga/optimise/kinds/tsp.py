@@ -61,7 +61,7 @@ class TravellingSalesman(Problem):
         legs, penalty, loss = self._costs.in_integers(
             _strength(attempt.feasible), 0.49 if stuck else 1, attempt.levels
         )
-        pairs = penalty * np.add(*rook_moves(self.size)) + _leg_pairs(legs)
+        pairs = penalty * np.logical_or(*rook_moves(self.size)) + _leg_pairs(legs)
         network = binary_network(pairs, np.full(self.size**2, -float(penalty)))
         return Encoding(network, Schedule((HOT * penalty, COLD * penalty)), loss)
 

@@ -19,10 +19,11 @@ def detect_format(text: Text, kind: str) -> str:
             return "qbsolv" if match[1].lower() == "qubo" else "dimacs"
         if (match := KEYWORD.match(line)) and match[1].upper().startswith(("DIM", "EDGE_", "NODE")):
             return "tsplib"
-    if _has_counts(text, kind):
+    table = Table(text)
+    if not table.columns and _has_counts(text, kind):
         first = words(text.lines[text.first_numbers() or 0])
         return "orlib" if len(first) == 1 else "sparse" if kind == "qubo" else "rudy"
-    return _table_format(Table(text), kind)
+    return _table_format(table, kind)
 
 
 def _has_counts(text: Text, kind: str) -> bool:
@@ -38,22 +39,22 @@ def _has_counts(text: Text, kind: str) -> bool:
         return True
     if not later:
         return size >= 1 and not (len(first) > 2 and is_numeric(first))
-    if len(first) != len(later[0]) or len(first) > 3 or kind == "tsp" or Table(text).columns:
+    if len(first) != len(later[0]) or len(first) > 3 or kind == "tsp":
         return False
     # The first line has the shape of an edge. It is a header only if the ids fit under it.
     if not is_numeric(first + later[0]) or not count >= len(rows) or not size >= 1:
         return False
     ids = text.table(rows, len(first))[:, :2]
-    if ids.min() < 1 or ids.max() > size or (count != len(rows) and count <= size + 1):
+    if ids.min() < 1 or ids.max() > size:
         return False
-    if count <= size + 1:
+    if count <= size + 1 and (len(first) == 3 or count != size):  # as an edge, n n is a loop
         raise text.error(header, _ambiguity("this is a header or an edge", "rudy", "edges"))
     return True
 
 
 def _table_format(table: Table, kind: str) -> str:
     if table.columns:
-        return "edges" if "source" in table.columns else "points"
+        return "points" if kind == "tsp" and "x" in table.columns else "edges"
     if table.width > 3 or table.width == 1:
         return "matrix"
     square = table.numeric and len(table.rows) == table.width

@@ -1,6 +1,7 @@
 """Plain and CSV tables: a list of edges, a full matrix, or cities' coordinates."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
@@ -26,7 +27,32 @@ COLUMN_NAMES = {
     "x": r"x",
     "y": r"y",
 }
+TOTAL = re.compile(r"\W*(total|sum)\b", re.IGNORECASE)
 SNAP_COUNTS = re.compile(r"^# Nodes: (\d{1,18}) Edges: (\d{1,18})\s*$", re.MULTILINE)
+
+
+def _roles(names: list[str], later: list[list[str]]) -> dict[str, int]:
+    """The places of the columns that `names` names, if it is a header."""
+    lettered = len(names) > 3 and all(len(name) < 2 for name in names)  # a matrix's variables
+    # Vertices may be called u and v, but a header's words stand only once.
+    recurs = any(name in row for row in later for name in filter(None, names))
+    columns = {
+        role: place
+        for place, name in enumerate(names)
+        for role, pattern in COLUMN_NAMES.items()
+        if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))
+    }
+    return {} if lettered or recurs or _numbered(names) or len(columns) < 2 else columns
+
+
+def _numbered(row: list[str]) -> bool:
+    return any(as_number(cell) is not None for cell in row)
+
+
+def _heads_row_names(row: list[str]) -> bool:
+    """An empty corner, then names, or the columns' numbers."""
+    counting = [[str(first + k) for k in range(len(row) - 1)] for first in (0, 1)]
+    return row[:1] == [""] and (not _numbered(row) or row[1:] in counting)
 
 
 class Table:
@@ -35,35 +61,22 @@ class Table:
     def __init__(self, text: Text) -> None:
         self.text = text
         top = [cells(line) for line in text.lines[:MOST_TITLE_LINES]]
-        self.columns: dict[str, int] = {}
-        numbered = [any(as_number(cell) is not None for cell in row) for row in top]
         # Lines without a number are a title and a header, unless they are edges between names.
-        start = numbered.index(True) if any(numbered) else 0
+        start = next((place for place, row in enumerate(top) if _numbered(row)), 0)
         if start > 1 and len(top[start - 2]) == len(top[start - 1]) == len(top[start]):
             start = 0
-        # An empty corner heads a column of row names, whatever the other columns are called.
-        corner = start + 1 < len(top) and top[start][:1] == [""] and top[start + 1][:1] != [""]
-        start += corner
-        for row, names in enumerate(top[:-1]):
-            columns = {
-                role: place
-                for place, name in enumerate(names)
-                for role, pattern in COLUMN_NAMES.items()
-                if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))
-            }
-            named = {"source", "target"} <= columns.keys() or {"x", "y"} <= columns.keys()
-            if named and not self._recurs(names, top[row + 1 :]):
-                start, self.columns = row + 1, columns
+        self.columns: dict[str, int] = {}
+        corner = False
+        for place, row in enumerate(top[:-1]):
+            self.columns = _roles(row, top[place + 1 :])
+            corner = place <= start and _heads_row_names(row) and top[place + 1][:1] != [""]
+            if self.columns or corner:
+                start = place + 1
                 break
         self.rows = range(start, len(text.lines))
         self.width = len(top[start - 1] if self.columns else top[start])
         self.first = top[start]
         self.has_row_names = corner or not is_numeric(self.first[:1])
-
-    @staticmethod
-    def _recurs(names: list[str], later: list[list[str]]) -> bool:
-        """Vertices may be called u and v, but a header's words stand only once."""
-        return any(name in row for row in later for name in filter(None, names))
 
     @cached_property
     def numbers(self) -> Floats:
@@ -85,11 +98,19 @@ class Table:
             padded = found + [""] * (self.width - len(found))
             if len(found) > self.width or not all(padded[k] for k in (*names, *numbers)):
                 raise self.text.unexpected(row, f"{self.width} filled columns")
-            labels += [known.setdefault(found[k], found[k]) for k in names]
+            labels += [self._name(row, found[k], known) for k in names]
             values[place] = [self.text.number(row, found[k]) for k in numbers]
             if known and (fault := size_fault(len(known))):
                 raise self.text.error(row, f"by this line {fault}")
         return labels, values
+
+    def _name(self, row: int, cell: str, known: dict[str, str]) -> str:
+        """Two spellings of one name would silently become two vertices."""
+        name = unicodedata.normalize("NFKC", cell)
+        first = known.setdefault(name.casefold().rstrip(".") if len(name) > 2 else name, name)
+        if first != name:
+            raise self.text.error(row, f"{name!r} and {first!r} may be one vertex: rename either")
+        return first
 
 
 def read_edges(text: Text) -> Instance:
@@ -97,7 +118,7 @@ def read_edges(text: Text) -> Instance:
     table = Table(text)
     columns = table.columns
     if "source" not in columns or "target" not in columns:
-        if table.width not in (2, 3):
+        if table.width not in (2, 3) or columns.get("weight", 2) != 2:
             raise text.unexpected(table.rows[0], "two vertices and perhaps a weight")
         columns = dict(zip(("source", "target", "weight"), range(table.width), strict=False))
     elif "weight" not in columns and table.width == 3 and max(columns.values()) == 1:
@@ -154,6 +175,8 @@ def read_points(text: Text) -> Instance:
         axes = [table.width - 2, table.width - 1]
     else:
         raise text.unexpected(table.rows[0], "x and y, perhaps after a name")
+    if TOTAL.match(text.lines[-1]):
+        raise text.unexpected(table.rows[-1], "a city, not a total")
     points = table.named_rows([], axes)[1]
     if np.abs(points).max() > MAGNITUDE:
         raise text.error(None, f"coordinates must be within {MAGNITUDE:g} of zero")

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -25,10 +26,10 @@ MOST_LINES = MAX_NEURONS**2 + 100_000
 MOST_LINE_LENGTH = 2**17 - 1
 MOST_TITLE_LINES = 20
 
-COMMENT_MARKS = ("#", "%", "//")
-BLANK = ' \t,;|"\x1a\xa0'  # spreadsheets pad rows with separators
+COMMENT_MARKS = ("#", "%", "//", "```")
+BLANK = ' \t,;|"\x1a'  # spreadsheets pad rows with separators
 DECIMAL_COMMAS = re.compile(r"[^\s,]+(,\d[^\s,]*)?(\s+[^\s,]+(,\d[^\s,]*)?)+")
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]*)")
 LETTER = re.compile(r"[^\W\d_eE]")
 
@@ -81,7 +82,8 @@ class Text:
         self._kept = [
             place
             for place, line in enumerate(lines)
-            if (bare := line.lstrip(BLANK)) and not bare.startswith(COMMENT_MARKS)
+            if line[:1].isalnum()  # nearly every line, and quick to tell
+            or ((bare := line.lstrip(BLANK)) and not bare.startswith(COMMENT_MARKS))
         ]
         self.lines = [lines[place] for place in self._kept]
         self.notes: list[str] = []
@@ -122,9 +124,15 @@ class Text:
         starts = (is_numeric(words(line)[:2]) for line in self.lines[:MOST_TITLE_LINES])
         return next((row for row, numeric in enumerate(starts) if numeric), None)
 
+    @cached_property
+    def _decimal_commas(self) -> bool:
+        """Whether some number has a comma that can only be a decimal mark."""
+        found = (word for line in self.lines[:1000] if "," in line for word in words(line))
+        return any("," in w and is_numeric([w]) and not THOUSANDS.fullmatch(w) for w in found)
+
     def number(self, row: int, word: str) -> float:
-        if THOUSANDS.fullmatch(word):
-            raise self.error(row, f"the comma in {word} may mark thousands or decimals: drop it")
+        if THOUSANDS.fullmatch(word) and ("," in word) != self._decimal_commas:
+            raise self.error(row, f"the mark in {word} may be for thousands: write it without")
         if (value := as_number(word)) is None or not math.isfinite(value):
             raise self.error(row, f"{word[:40]!r} is not a finite number")
         return value
