@@ -38,7 +38,7 @@ def step(m: Machine, run: Run, start: int, loading: bool) -> int:
                 tick += 1
                 changed |= some
             finished = loading or end_sweep(m, run, replica, changed, repeated)
-    return tick
+    return tick + 1
 
 
 @compiled

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal, signed
+from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal
 from amaranth.vendor import LatticePlatform
 
-from hopfield_fpga.config import CoreConfig, ceil_div, index_bits
+from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.hw.logic import Table, any_of, fanout_copy, gated, join, named, register, split
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.timing import Timing
@@ -115,18 +115,23 @@ class Bank(Elaboratable):
             return m
 
         keep = copy(~row.op.clear, "keep")
-        address = copy(join(row.op.replica, row.number, config.beats), "address")
+        upcoming = named(m, join(row.op.replica, row.number, config.beats), "upcoming")
+        address = copy(upcoming, "address")
+        in_block_ram = config.folded and not config.deep
         ecp5 = isinstance(platform, LatticePlatform) and platform.family == "ecp5"
         for lane, operand, total, output in zip(
             self._lanes, operands, totals, self.outputs, strict=True
         ):
             table = Table(m, f"lane{lane}", config.sum_bits, config.replicas * config.beats)
-            held = table.peek(address)
+            table.write(address, total)
+            if in_block_ram:
+                held = table.prefer_block_ram(platform).read(upcoming, transparent=True)
+            else:
+                held = table.peek(address)
             if ecp5:
                 m.d.comb += total.eq(_ecp5_add(m, held, keep, operand, carry))
             else:
                 m.d.comb += total.eq(_add(gated(keep, held), operand, carry))
-            table.write(address, total)
             m.d.sync += output.eq(Mux(hidden[lane // config.window], 0, total))
         return m
 

@@ -12,7 +12,7 @@ from hopfield_fpga.timing import Timing
 
 
 class Best(Elaboratable):
-    """A window is saved just before its first flip since the best, and a new best forgets all saves.
+    """A window is saved just before its first flip since the best, and a new best drops all saves.
 
     Outside a scan the best simply follows the state. `states` is at stage `settled`.
     """

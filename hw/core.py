@@ -80,7 +80,7 @@ class Core(wiring.Component):
             learned_weights, status["learned"] = learner.weights, learner.learned
 
         weights = add(WeightRam(config, pipeline, loader.weights, learned_weights, network))
-        accumulators = add(Accumulators(config, pipeline, weights.tiles, fields.sums))
+        add(Accumulators(config, pipeline, weights.tiles, fields.sums))
         monitor = add(Monitor(config, pipeline, fields.fields, weights.own, self.monitor))
         reporter = add(Reporter(config, pipeline, decoder, self.reply, fields.sums))
 

@@ -46,6 +46,7 @@ class Fields(Elaboratable):
 
     def elaborate(self, platform: Any) -> Module:
         m, config, timing, decoder = Module(), self._config, self._timing, self._decoder
+        self._platform = platform
         cue_stage = timing.window - 1 if config.inputs else timing.field
         cues = self._plane(m, "cue_plane", cue_stage, Opcode.CUE, Opcode.RANDOM_CUE)
         m.d.comb += self.cues.eq(register(m, cues, "cues", timing.field - cue_stage))
@@ -70,7 +71,9 @@ class Fields(Elaboratable):
     def _read(self, m: Module, table: Table, stage: int, address: str) -> Any:
         """The word at `stage`. Block RAM is slow to answer, so a deep pipeline registers it."""
         deep = int(self._config.deep)
-        word = table.read(getattr(self._pipeline[stage - 1 - deep], address))
+        word = table.prefer_block_ram(self._platform).read(
+            getattr(self._pipeline[stage - 1 - deep], address)
+        )
         return register(m, word, "word", deep)
 
     def _plane(self, m: Module, name: str, stage: int, *opcodes: Opcode) -> Any:
@@ -104,6 +107,7 @@ class Fields(Elaboratable):
         config, stage = self._config, self._timing.field
         reading, changing, writing = (self._pipeline[stage - n] for n in (2, 1, 0))
         table = Table(m, "state_plane", config.window, plane_depth(config))
+        table.prefer_block_ram(self._platform)
         held = Signal(len(reading.address), reset_less=True)
         with m.If(reading.valid):
             m.d.sync += held.eq(reading.address)
@@ -116,7 +120,7 @@ class Fields(Elaboratable):
         table.write(writing.address, self.states, writing.flip)
 
     def _mark_range(self, m: Module) -> None:
-        """From the operation's neuron (after it, if it flipped) to `end`; in random order, it alone."""
+        """From the operation's neuron (after it, if it flips) to `end`, or that neuron alone."""
         config, op = self._config, self._pipeline[self._timing.field - 1]
         lanes, shift = config.window, index_bits(config.window)
         onward = named(m, lanes_from(op.lane, lanes), "onward")

@@ -96,7 +96,7 @@ class Loader(Elaboratable):
         return Mux(self.drawing, self._random[:window], self.word[:window])
 
     def _weights(self, m: Module, row: Any, word: Any) -> Any:
-        """The word's weights, kept to the symmetric range and to a diagonal that the core allows."""
+        """The word's weights, kept to the symmetric range and to a diagonal the core allows."""
         config = self._config
         bits, shift = config.weight_bits, index_bits(config.tile_lanes)
         codes = [

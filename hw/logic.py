@@ -7,6 +7,7 @@ from typing import Any
 
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.memory import Memory
+from amaranth.vendor import SiliconBluePlatform
 
 
 def register(m: Module, value: Any, name: str = "stage", stages: int = 1) -> Any:
@@ -114,6 +115,12 @@ class Table:
         self._m = m
         self._memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=init)
 
+    def prefer_block_ram(self, platform: Any) -> "Table":
+        """An iCE40 has no LUT RAM, and Yosys would spend scarce logic cells on a small memory."""
+        if isinstance(platform, SiliconBluePlatform) and self._memory.depth >= 16:
+            self._memory.attrs["ram_style"] = "block"
+        return self
+
     def write(self, address: Any, data: Any, enable: Any = 1) -> None:
         """Each bit of `enable` covers an equal share of the word."""
         shares = len(Value.cast(enable))
@@ -126,8 +133,8 @@ class Table:
         self._m.d.comb += port.addr.eq(address)
         return port.data
 
-    def read(self, address: Any, enable: Any = 1) -> Any:
-        """The word in the next cycle: block RAM will do."""
-        port = self._memory.read_port()
+    def read(self, address: Any, enable: Any = 1, transparent: bool = False) -> Any:
+        """The word in the next cycle: as block RAM gives it; if `transparent`, after any write."""
+        port = self._memory.read_port(transparent_for=self._memory.write_ports * transparent)
         self._m.d.comb += [port.addr.eq(address), port.en.eq(enable)]
         return port.data

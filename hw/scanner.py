@@ -8,7 +8,7 @@ from amaranth.lib import data
 from hopfield_fpga.config import CoreConfig, index_bits
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, first_set, gated, named, register
+from hopfield_fpga.hw.logic import Table, first_set, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.sweeps import Sweeps
 from hopfield_fpga.protocol import Update

@@ -66,7 +66,7 @@ class Stepper(Elaboratable):
         ahead, applied = Signal.like(window, name="ahead"), Signal()
         several = named(m, _several(m, pending), "several")
         advance = named(m, tick & (fetching | applying & ~several), "advance")
-        fetched = self._record(m, ahead, advance, some, differs)
+        fetched = self._record(m, platform, ahead, advance, some, differs)
         with m.If(
             self._pipeline[self._timing.decided].last & self._pipeline[self._timing.decided].step
         ):
@@ -118,6 +118,8 @@ class Stepper(Elaboratable):
             with m.State("next"), m.If(tick):
                 m.d.sync += pending.eq(0)
                 self._move_on(m, replica, low, loading, again)
+            with m.State("flush"), m.If(tick):  # the last flip reaches the state plane
+                m.next = "idle"
         m.d.comb += self.busy.eq(~fsm.ongoing("idle"))
         if config.parallel:
             m.d.comb += self.stable.eq(self.busy & ~changed)
@@ -154,14 +156,16 @@ class Stepper(Elaboratable):
         with m.If(finished):
             m.d.sync += [replica.eq(replica + 1), again.eq(0)]
             with m.If(replica == decoder.replica):
-                m.next = "idle"
+                m.next = "flush"
 
-    def _record(self, m: Module, ahead: Any, advance: Any, some: Any, differs: Any) -> Any:
+    def _record(
+        self, m: Module, platform: Any, ahead: Any, advance: Any, some: Any, differs: Any
+    ) -> Any:
         """Stores each window's decisions, and returns the word that `advance` fetches."""
         config, timing, comparators = self._config, self._timing, self._comparators
         op, wants, depth = self._pipeline[timing.want], comparators.wants, config.windows
         depth = 2 ** index_bits(depth)
-        decisions = Table(m, "decisions", 2 * config.window, depth)
+        decisions = Table(m, "decisions", 2 * config.window, depth).prefer_block_ram(platform)
         decisions.write(op.window, Cat(wants, comparators.targets), op.step)
         with m.If(op.step & wants.any()):
             m.d.sync += some.eq(1)

@@ -38,7 +38,7 @@ class Probes:
         return _number(self._bits(name), signed)
 
     def differences(self) -> list[Difference]:
-        """In the sums at the adders, and the states at the comparators, whenever they are in use."""
+        """In the sums at the adders, and the states at the comparators, whenever in use."""
         return self._sums() or self._states()
 
     def _bits(self, *path: str) -> str:

@@ -1,7 +1,6 @@
 """Builds the bench for one core, runs it under cocotb, and reports the first mismatch."""
 
 import json
-
 import shutil
 import subprocess
 import sys
