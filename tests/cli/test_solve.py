@@ -84,6 +84,7 @@ def test_g1_on_the_largest_board(hopfield, public_data):
     assert result["cycles"] <= 32 * 100_000
 
 
+@pytest.mark.slow
 def test_the_rtl_gives_the_models_answer(hopfield, pentagon):
     job = ("solve", "independent-set", pentagon, "--preset", "default", "--sweeps", 20)
     assert hopfield(*job, "--backend", "rtl") == hopfield(*job)

@@ -15,7 +15,7 @@ def test_every_kind_is_drawn(kind, size):
     source = size if kind == "rooks" else np.triu(np.arange(size**2).reshape(size, size), 1)
     answer = solve(kind, source, reads=16, sweeps=100, trace=True)
     trace, histogram, solution = plot_answer(answer).axes
-    assert list(trace.lines[0].get_ydata()) == list(answer.runs[0].trace.energies)
+    assert list(trace.lines[0].get_ydata()[-9:]) == list(answer.runs[0].trace.energies[-9:])
     assert sum(bar.get_height() for bar in histogram.patches) == 16 - answer.reads.count(None)
     assert solution.has_data()
 

@@ -15,7 +15,7 @@ from hopfield_fpga.optimise.schedule import Schedule, automatic_schedule
 from hopfield_fpga.protocol import Opcode
 
 # Neuron updates in one line of a schedule. The model heeds Ctrl-C only between lines.
-LINE_TRIALS = 2**30
+LINE_TRIALS = 2**27
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,10 @@ def _trace(axes: Axes, answer: Answer) -> None:
     assert run.trace is not None
     sweeps = run.trace.stride * np.arange(len(run.trace.energies))
     # A trace that covers only the end of the schedule is drawn at the end.
-    axes.plot(sweeps + max(0, run.sweeps - sweeps[-1]), run.trace.energies, color=BLUE, lw=0.8)
+    sweeps += max(0, run.sweeps - sweeps[-1])
+    shown = slice(2 if len(sweeps) > 50 else 0, None)  # the random start would dwarf the rest
+    axes.plot(sweeps[shown], run.trace.energies[shown], color=BLUE, lw=0.8)
+    axes.ticklabel_format(useOffset=False)
     axes.set(title="The first read", xlabel="sweep", ylabel="the network's energy")
 
 
@@ -108,7 +111,7 @@ def _graph(
 def _tour(axes: Axes, instance: Instance, tour: Integers) -> None:
     points, title = instance.coordinates, "The tour"
     if points is None:
-        points, title = _map_of(instance.matrix), "The tour, on a map fitted to the distances"
+        points, title = _map_of(instance.matrix), "The tour, on a fitted map"
     axes.plot(*points[np.append(tour, tour[0])].T, "o-", color=BLUE, markerfacecolor=ORANGE)
     for city, point in enumerate(points):
         axes.annotate(str(city), point, (4, 4), textcoords="offset points", fontsize=7)

@@ -25,6 +25,7 @@ MOST_BYTES = 2**27
 MOST_LINES = MAX_NEURONS**2 + 100_000
 MOST_LINE_LENGTH = 2**17 - 1
 MOST_TITLE_LINES = 20
+PART_ROWS = 10_000  # a faulty line sends only this many down the slow path
 
 COMMENT_MARKS = ("#", "%", "//", "```")
 BLANK = ' \t,;|"\x1a'  # spreadsheets pad rows with separators
@@ -127,7 +128,7 @@ class Text:
     @cached_property
     def _decimal_commas(self) -> bool:
         """Whether some number has a comma that can only be a decimal mark."""
-        found = (word for line in self.lines[:1000] if "," in line for word in words(line))
+        found = (word for line in self.lines[:200] if "," in line for word in words(line))
         return any("," in w and is_numeric([w]) and not THOUSANDS.fullmatch(w) for w in found)
 
     def number(self, row: int, word: str) -> float:
@@ -156,9 +157,14 @@ class Text:
     def table(self, rows: Sequence[int], width: int, lines: list[str] | None = None) -> Floats:
         """`width` finite numbers from each row, or from the part of each that is in `lines`."""
         lines = lines or [self.lines[row] for row in rows]
-        if lines and all(lines):
-            with suppress(ValueError):  # NumPy is quick on a clean file, but names no causes
-                separator = "," if "," in lines[0] else None
+        parts = (slice(start, start + PART_ROWS) for start in range(0, len(rows), PART_ROWS))
+        tables = [self._part(rows[part], width, lines[part]) for part in parts]
+        return np.concatenate([np.empty((0, width)), *tables])
+
+    def _part(self, rows: Sequence[int], width: int, lines: list[str]) -> Floats:
+        if all(lines) and not self._decimal_commas:
+            with suppress(ValueError):  # NumPy is quick on clean lines, but names no causes
+                separator = next((mark for mark in ";|," if mark in lines[0]), None)
                 table = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
                 if table.shape == (len(rows), width) and np.isfinite(table).all():
                     return table
