@@ -140,4 +140,6 @@ def _from_settings(path: Path, settings: Mapping[str, Any]) -> Board:
         own.setdefault("device", _load_platform(own["platform"]).device)
     elif not base:
         raise InputError('the file must set `platform`, or copy a board with `like = "NAME"`')
+    if "preset" in own:
+        one_of("preset", own["preset"], presets())
     return Board(path.stem, **base | own)

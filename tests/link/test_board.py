@@ -99,7 +99,7 @@ def test_two_hosts_cannot_share_a_port(emulator):
     ],
 )
 def test_a_damaged_line_never_changes_an_answer(jobs, skew):
-    line, model = NoisyLine(3e-4 if jobs > 100 else 5e-4), Device(CORE)
+    line, model = NoisyLine(1e-3), Device(CORE)
     with Emulator(simulated(skew), line) as emulator, Device(port=emulator.port) as device:
         for seed in range(jobs):
             assert job(device, seed) == job(model, seed)
@@ -150,9 +150,9 @@ def test_the_next_command_works_after_ctrl_c_in_mid_frame(emulator, written, sam
 
 def test_a_run_outlasts_the_hosts_patience_and_a_reset_ends_it(emulator, monkeypatch):
     with Device(port=emulator.port) as device:
-        monkeypatch.setattr(session, "PATIENCE", 0.6)
+        monkeypatch.setattr(session, "PATIENCE", 1.5)
         device.load(random_weights(np.random.default_rng(3), 48))
-        port, deadline = device._transport.session.port, time.monotonic() + 1.5
+        port, deadline = device._transport.session.port, time.monotonic() + 2.5
 
         def interrupt_later(size):
             if time.monotonic() < deadline:
@@ -166,6 +166,17 @@ def test_a_run_outlasts_the_hosts_patience_and_a_reset_ends_it(emulator, monkeyp
         with pytest.raises(KeyboardInterrupt):
             device.anneal((20.0, 20.0), sweeps=1_000_000)
         assert job(device, 3) == job(Device(CORE), 3)
+
+
+def test_repeats_do_not_pile_up_when_the_board_slows_down(emulator, monkeypatch):
+    with Device(port=emulator.port) as device:
+        monkeypatch.setattr(session, "PATIENCE", 2.5)
+        monkeypatch.setattr(session, "FIRST_WAIT", 0.005)
+        job(device, 1)
+        run = emulator.board.run
+        emulator.board.run = lambda cycles: time.sleep(0.03) or run(cycles)
+        for seed in range(2, 5):
+            assert job(device, seed) == job(Device(CORE), seed)
 
 
 def test_a_board_that_lost_power_gives_errors_and_no_answers(emulator, monkeypatch):

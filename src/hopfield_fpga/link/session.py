@@ -1,8 +1,6 @@
 """The host's half of the conversation: a frame, then its answer, sent again until it arrives."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from time import monotonic
 
 from serial import Serial
@@ -22,8 +20,8 @@ from hopfield_fpga.link.frames import (
 )
 
 FIRST_WAIT = 0.04  # seconds, beyond the bytes' own time; it doubles with each attempt
-LONGEST_WAIT = 1.0
-LONGEST_TRANSFER = 4.0
+POLL_WAIT = 0.5
+LONGEST_WAIT = 4.0
 PATIENCE = 10.0  # seconds of silence after which the board is given up
 SEARCHES = 3
 
@@ -35,17 +33,13 @@ class Session:
         self.repeats = 0  # frames sent again, whether lost or answered late
         self._decoder = Decoder(BOARD_START)
         self._sequence = len(BAUDS)
-        self._pace = (
-            1e-3  # the fewest seconds to a byte yet seen: an emulator is far below its baud
-        )
+        self._arrived: list[Frame] = []
+        self._pace = 1e-3  # the fewest seconds to a byte yet: an emulator is far below its baud
+        self._caution = 1.0  # stretches the first wait
         port.timeout, port.write_timeout = FIRST_WAIT / 4, PATIENCE
 
     def find_baud(self) -> bool:
         """Greets the board at each rate. An answer's sequence number says which it heard."""
-
-        def greets(answer: Frame) -> bool:
-            return Flag.RESET in answer.flags and answer.sequence < len(BAUDS)
-
         self.port.reset_input_buffer()
         for search in range(SEARCHES):
             for sequence, baud in enumerate(BAUDS):
@@ -56,35 +50,38 @@ class Session:
                 data = Frame(sequence, Flag.RESET).encode(HOST_START)
                 data = self._filler() + data if search else data
                 self.port.write(data)
-                if answer := self._await(greets, FIRST_WAIT * 2**search + 10 * len(data) / baud):
-                    self.port.baudrate = BAUDS[answer.sequence]
-                    return True
+                while answer := self._receive(FIRST_WAIT * 2**search + 10 * len(data) / baud):
+                    if Flag.RESET in answer.flags and answer.sequence < len(BAUDS):
+                        self.port.baudrate = BAUDS[answer.sequence]
+                        return True
         return False
 
     def round_trip(self, flags: Flag, payload: bytes = b"", reply_bytes: int = 0) -> Frame:
         """Waits for as long as the board says that it is busy, but not for a silent one."""
         self._sequence = sequence = (self._sequence + 1) % 2**SEQUENCE_BITS
 
-        def answers(answer: Frame) -> bool:
-            return answer.sequence == sequence and not (answer.flags ^ flags) & Flag.RESET
-
         data = frame = Frame(sequence, flags, payload).encode(HOST_START)
         started = heard = monotonic()
-        for attempt in count():
+        wait = self._caution * FIRST_WAIT
+        while monotonic() < heard + PATIENCE:
             self.port.write(data)
             transfer = 2 * self._pace * (len(data) + OVERHEAD + reply_bytes)
-            wait = min(FIRST_WAIT * 1.5 ** min(attempt, 20), LONGEST_WAIT)
-            deadline = monotonic() + wait + min(transfer, LONGEST_TRANSFER)
             data = self._filler() + frame
-            while answer := self._await(answers, deadline - monotonic()):
-                if Flag.BUSY not in answer.flags:
-                    carried = len(frame) + OVERHEAD + len(answer.payload)
-                    self._pace = min(self._pace, (monotonic() - started) / carried)
-                    return answer
+            while answer := self._receive(min(wait + transfer, LONGEST_WAIT)):
                 heard = monotonic()
-                data = frame = Frame(sequence, flags).encode(HOST_START)  # it has the payload
-            if monotonic() - heard > PATIENCE:
-                break
+                if answer.sequence != sequence or (answer.flags ^ flags) & Flag.RESET:
+                    # An earlier frame was repeated too soon. More repeats would only pile up.
+                    self._caution = min(2 * self._caution, LONGEST_WAIT / FIRST_WAIT)
+                    wait = max(wait, self._caution * FIRST_WAIT)
+                elif Flag.BUSY in answer.flags:
+                    data = frame = Frame(sequence, flags).encode(HOST_START)  # it has the payload
+                    wait, transfer = min(wait, POLL_WAIT), 0
+                else:
+                    carried = len(frame) + OVERHEAD + len(answer.payload)
+                    self._pace = min(self._pace, (heard - started) / carried)
+                    self._caution = max(1, 0.9 * self._caution)
+                    return answer
+            wait = min(2 * wait, LONGEST_WAIT)
             self.repeats += 1
         raise CheckFailed(
             f"the board on {self.port.name} has stopped answering: check its cable and power, "
@@ -99,10 +96,8 @@ class Session:
         """Enough to finish whatever frame the board believes that it is in."""
         return bytes([FILLER]) * (self.buffer_size + OVERHEAD)
 
-    def _await(self, wanted: Callable[[Frame], bool], seconds: float) -> Frame | None:
+    def _receive(self, seconds: float) -> Frame | None:
         deadline = monotonic() + seconds
-        while monotonic() < deadline:
-            frames = self._decoder.feed(self.port.read(self.port.in_waiting or 1))
-            if found := [frame for frame in frames if wanted(frame)]:
-                return found[-1]
-        return None
+        while not self._arrived and monotonic() < deadline:
+            self._arrived += self._decoder.feed(self.port.read(self.port.in_waiting or 1))
+        return self._arrived.pop(0) if self._arrived else None
