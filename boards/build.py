@@ -38,6 +38,12 @@ IGNORE_COLLISIONS = (
     "setparam -set COLLISION_X_MASK 255 t:$memrd_v2 r:CLK_ENABLE>0 %i r:TRANSPARENCY_MASK<1 %i"
 )
 PREPARE = f"{KEEP_COPIES}; {IGNORE_COLLISIONS}"
+# An iCE40 tile's eight flip-flops share one enable and one reset. Turning the rarely used ones
+# into logic lets a nearly full chip be placed.
+SHARE_CONTROLS = (
+    "dfflegalize -cell $_DFF_?_ 0 -cell $_DFFE_?P_ 0 -cell $_DFF_?P?_ 0 -cell $_DFFE_?P?P_ 0 "
+    "-cell $_SDFF_?P?_ 0 -cell $_SDFFCE_?P?P_ 0 -mince 6 -minsrst 6"
+)
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,13 @@ class Routed:
             shutil.copyfile(self.bitstream, draft)
 
 
-def synthesis_options(chip: Chip) -> str:
+def synthesis_steps(chip: Chip, top: str) -> tuple[str, str]:
+    """The commands to run before the family's own script, and that script's options."""
     if chip.family == "ecp5":
-        return "-nowidelut -no-rw-check"
-    return "-no-rw-check -dsp" if chip.resources.multipliers else "-no-rw-check"
+        return PREPARE, "-nowidelut -no-rw-check"
+    options = "-no-rw-check -dsp" if chip.resources.multipliers else "-no-rw-check"
+    first_half = f"synth_ice40 {options} -top {top} -run :map_ffs"
+    return f"{PREPARE}; {first_half}; {SHARE_CONTROLS}", f"{options} -run map_ffs:"
 
 
 class Flow:
@@ -75,11 +84,12 @@ class Flow:
         log.info("Generating %s for %s", design.config, design.board.name)
         platform = design.board.new_platform()
         pins = Pins.request(design, platform)
+        before, options = synthesis_steps(design.board.chip, "top")
         plan = platform.prepare(
             Top(design, pins),
             emit_src=False,
-            script_after_read=PREPARE,
-            synth_opts=synthesis_options(design.board.chip),
+            script_after_read=before,
+            synth_opts=options,
             verbose=True,
         )
         self._files: Mapping[str, str] = plan.files

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amaranth.back import rtlil
 
-from hopfield_fpga.boards.build import PREPARE, synthesis_options
+from hopfield_fpga.boards.build import synthesis_steps
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import identity, run_tool
 from hopfield_fpga.files import cached
@@ -39,9 +39,10 @@ def synthesised_board(design: Design) -> SimulatedBoard:
     """Synthesises the design as `build` does, but without its PLL, which has no model."""
     chip, system = design.board.chip, design.system()
     source = rtlil.convert(system, TOP, platform=design.board.new_platform(), emit_src=False)
-    options = f"{synthesis_options(chip)} {EXTRA_OPTIONS[chip.family]}"
+    before, options = synthesis_steps(chip, TOP)
+    options += f" {EXTRA_OPTIONS[chip.family]}"
     script = (
-        f"read_rtlil top.il; {PREPARE}; synth_{chip.family} {options} -top {TOP}; "
+        f"read_rtlil top.il; {before}; synth_{chip.family} {options} -top {TOP}; "
         "splitnets; opt_clean -purge; write_verilog -noattr netlist.v"
     )
 
