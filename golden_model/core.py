@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hopfield_fpga import protocol
+from hopfield_fpga.activation import LEVEL_SHIFT, RATE_BITS
 from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div, index_bits
 from hopfield_fpga.errors import CheckFailed
 from hopfield_fpga.golden_model.machine import Array, Machine, Run
@@ -14,6 +15,12 @@ from hopfield_fpga.golden_model.noise import xorshift
 from hopfield_fpga.golden_model.sequencer import execute_run
 from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register, Update, Words
 from hopfield_fpga.timing import Timing
+
+SELF_UPDATING = {
+    Register.SEED: "generator",
+    Register.TEMPERATURE: "temperature",
+    Register.SPREAD: "spread",
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class Core:
         self.registers = dict.fromkeys(Register, 0)
         self.registers |= {name: setting.reset for name, setting in self._settings.items()}
         self.built = self.cycles = self._scalars["trace_length"] = self._scalars["learned"] = 0
-        self.error = False
+        self.error = self.continuing = False
 
     def close(self) -> None:
         """The model holds nothing open."""
@@ -120,21 +127,33 @@ class Core:
         )
         # The generator would never leave zero.
         self.registers[register] = value | (register == Register.SEED) << 63
-        if register in (Register.LAST_NEURON, Register.INPUT_GAIN):
-            self.built = 0
+        if register in protocol.UNBUILDING:
+            self._unbuild()
+
+    def _unbuild(self) -> None:
+        self.built, self.continuing = 0, False
 
     def _load(self, opcode: int, replica: int) -> Command:
         config, size = self.config, self.neurons
-        windows = ceil_div(size, config.window)
-        if opcode in (Opcode.WEIGHTS, Opcode.BIASES) or self.registers[Register.INPUT_GAIN]:
-            self.built = 0
+        windows, circuit = ceil_div(size, config.window), self.machine.circuit[:size]
+        gain = self.registers[Register.INPUT_GAIN]
+        if opcode in protocol.UNBUILDING or (gain and opcode in protocol.PLANES):
+            self._unbuild()
         if opcode == Opcode.WEIGHTS:
             words = yield Receive(size * ceil_div(size, config.tile_lanes))
             self._store_weights(words.reshape(size, -1))
         elif opcode == Opcode.BIASES:
             words = yield Receive(size)
-            spare = WORD_BITS - config.bias_bits
-            self.biases[:size] = (words << spare).view(np.int32) >> spare
+            self.biases[:size] = protocol.low_signed(words, config.bias_bits)
+        elif opcode == Opcode.POTENTIALS:
+            words = yield Receive(size)
+            circuit["potential"], circuit["level"] = (
+                protocol.low_signed(words, config.potential_bits),
+                0,
+            )
+            self.continuing = False
+        elif opcode == Opcode.CIRCUIT:
+            circuit["leak"], circuit["drive"] = np.divmod((yield Receive(size)), 1 << RATE_BITS)
         elif opcode == Opcode.RANDOM_CUE:
             yield Work(windows)
             states = np.empty((windows, 1), np.uint64)
@@ -172,24 +191,31 @@ class Core:
     def _run(self, mode: Mode) -> int:
         config, timing, registers = self.config, self.timing, self.registers
         active, beats = mode.last_replica + 1, timing.beats(self.neurons)
-        scanning = mode.update in (Update.SEQUENTIAL, Update.RANDOM)
+        flowing = mode.update == Update.CONTINUOUS
+        noisy = config.noise and mode.update in (Update.SEQUENTIAL, Update.RANDOM)
         learning = mode.update in protocol.LEARNING
         run = Run(
             neurons=self.neurons,
             active=active,
             built=self.built,
-            load=int(not mode.resume or self.built < active or learning),
+            load=int(not flowing and (not mode.resume or self.built < active or learning)),
             update=mode.update,
             tie=mode.tie,
             metropolis=mode.metropolis,
             trace_sweeps=mode.trace_sweeps,
             sweep_limit=registers[Register.SWEEP_LIMIT],
-            hot_sweeps=registers[Register.HOT_SWEEPS] * scanning,
+            hot_sweeps=registers[Register.HOT_SWEEPS] * (noisy or flowing),
             block=registers[Register.BLOCK_LAST] + 1,
             cooling=registers[Register.COOLING],
             trace_skip=registers[Register.TRACE_SKIP],
             margin=registers[Register.MARGIN],
             rate=registers[Register.RATE],
+            narrowing=registers[Register.NARROWING],
+            tolerance=registers[Register.TOLERANCE],
+            fresh=int(not (mode.resume and self.continuing)),
+            levels=config.levels,
+            field_bits=config.field_bits,
+            potential_bits=config.potential_bits,
             window=config.window,
             weight_max=config.weight_max,
             sweep_bits=config.sweep_bits,
@@ -203,16 +229,18 @@ class Core:
             choice=timing.choice,
             decided=timing.decided,
             loop=timing.loop,
+            integrated=timing.integrated,
             settled=timing.settled,
         )
         self._refresh_offsets()
         self.machine.frozen[:] = self.clamped if mode.clamp else False
-        self._scalars["generator"] = registers[Register.SEED]
-        self._scalars["temperature"] = registers[Register.TEMPERATURE]
+        for register, name in SELF_UPDATING.items():
+            self._scalars[name] = registers[register]
         self.cycles = execute_run(self.machine, run)
-        registers[Register.SEED] = int(self._scalars["generator"])
-        registers[Register.TEMPERATURE] = int(self._scalars["temperature"])
-        self.built = 0 if learning else max(self.built, active)
+        for register, name in SELF_UPDATING.items():
+            registers[register] = int(self._scalars[name])
+        self.built = 0 if learning or flowing else max(self.built, active)
+        self.continuing = flowing
         return self.cycles
 
     def _report(self, opcode: int, operand: int) -> Reply:
@@ -244,7 +272,11 @@ class Core:
         if opcode == Opcode.READ_FIELDS:
             self._refresh_offsets()
             return (machine.sums[operand] + machine.offsets[operand])[:size].astype(np.uint32)
-        self.built = 0  # the weights come back through replica 0's accumulators
+        if opcode == Opcode.READ_POTENTIALS:
+            circuit = machine.circuit[:size]
+            words = circuit["level"] << LEVEL_SHIFT | circuit["potential"] % (1 << LEVEL_SHIFT)
+            return words.astype(np.uint32)
+        self._unbuild()  # the weights come back through replica 0's accumulators
         lanes = config.readback_lanes
         rows = machine.weights[:size, : ceil_div(size, lanes) * lanes]
         return protocol.pack_weights(config, rows, lanes).ravel()

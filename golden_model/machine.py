@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hopfield_fpga.activation import level_edges
 from hopfield_fpga.config import CoreConfig, ceil_div
 
 Array = NDArray[Any]
@@ -38,9 +39,13 @@ SCALARS = np.dtype(
         for name in (
             *("temperature", "trace_length", "trace_wait", "learned", "events"),
             *("noise_cycle", "noise_fill", "coolings_due", "coolings_done"),
+            "spread",
         )
     ],
     align=True,
+)
+CIRCUIT = np.dtype(
+    [(name, np.int64) for name in ("potential", "level", "drive", "leak", "step")], align=True
 )
 # One row-add, for the cycle-by-cycle comparison. `step` is what the neuron's output moves by.
 EVENT = np.dtype(
@@ -63,6 +68,8 @@ class Machine(NamedTuple):
     trace: Array  # neuron and energy
     samples: Array  # noise, oldest first
     coolings: Array  # cycles at which the temperature is due to fall
+    circuit: Array  # the continuous neurons
+    edges: Array  # of their output levels
     events: Array
     event_sums: Array  # the replica's, after each event
 
@@ -85,6 +92,8 @@ class Machine(NamedTuple):
             trace=np.zeros((config.trace_depth, 2), np.int64),
             samples=np.zeros(2048, np.int32),
             coolings=np.zeros(64, np.int64),
+            circuit=np.zeros(config.neurons, CIRCUIT),
+            edges=np.array(level_edges(config.levels), np.int64),
             events=np.empty(events, EVENT),
             event_sums=np.empty((events, padded), np.int32),
         )
@@ -108,12 +117,18 @@ class Run(NamedTuple):
     trace_skip: int
     margin: int
     rate: int
+    narrowing: int
+    tolerance: int
+    fresh: int  # a continuous run starts from outputs of zero
 
     window: int
     weight_max: int
     sweep_bits: int
     neuron_bits: int
     fresh_samples: int
+    levels: int
+    field_bits: int
+    potential_bits: int
 
     pace: int
     lag: int  # beats after the first
@@ -123,6 +138,7 @@ class Run(NamedTuple):
     choice: int
     decided: int
     loop: int
+    integrated: int
     settled: int
 
 

@@ -58,10 +58,10 @@ class Ports:
             yield from self._wait(self.core.timing.DECODE)
             command, payload = self.core.command(word), None
             while (action := advance(command, payload)) is not None:
+                self._forget_unbuilt()
                 if isinstance(action, Receive):
                     payload = yield from self._receive(action)
                 elif isinstance(action, Reply):
-                    self._forget_unbuilt()
                     yield from self._reply(action)
                 elif action.running:
                     yield from self._run(action)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from numba import njit
 
-from hopfield_fpga import config, noise_table, protocol, timing
+from hopfield_fpga import activation, config, noise_table, protocol, timing
+from hopfield_fpga.golden_model.integrator import integrate
 from hopfield_fpga.golden_model.learner import learn
 from hopfield_fpga.golden_model.machine import Machine, Run
 from hopfield_fpga.golden_model.scanner import scan
 from hopfield_fpga.golden_model.stepper import step
 from hopfield_fpga.protocol import Update
 
-BLOCKS, HEBB = int(Update.BLOCKS), int(Update.HEBB)
+BLOCKS, CONTINUOUS, HEBB = int(Update.BLOCKS), int(Update.CONTINUOUS), int(Update.HEBB)
 
 
 def _kernel(source_digest: str) -> Callable[[Machine, Run], int]:
@@ -26,6 +27,8 @@ def _kernel(source_digest: str) -> Callable[[Machine, Run], int]:
         tick = step(m, run, 0, True) if run.load else 0
         if run.update >= HEBB:
             tick = learn(m, run, tick)
+        elif run.update == CONTINUOUS:
+            tick = integrate(m, run)
         elif run.update == BLOCKS:
             tick = step(m, run, tick, False)
         else:
@@ -36,5 +39,7 @@ def _kernel(source_digest: str) -> Callable[[Machine, Run], int]:
 
 
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_SOURCES += [Path(str(module.__file__)) for module in (config, noise_table, protocol, timing)]
+_SOURCES += [
+    Path(str(module.__file__)) for module in (activation, config, noise_table, protocol, timing)
+]
 execute_run = _kernel(hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest())

@@ -14,12 +14,14 @@ from hopfield_fpga.hw.best import Best
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.fields import Fields
+from hopfield_fpga.hw.integrator import Integrator
 from hopfield_fpga.hw.learner import Learner
 from hopfield_fpga.hw.loader import Loader
 from hopfield_fpga.hw.logic import any_of
 from hopfield_fpga.hw.monitor import Monitor, monitor_signature
 from hopfield_fpga.hw.noise import Noise
 from hopfield_fpga.hw.pipeline import Pipeline
+from hopfield_fpga.hw.potentials import Potentials
 from hopfield_fpga.hw.reporter import Reporter, record_words
 from hopfield_fpga.hw.scanner import Scanner
 from hopfield_fpga.hw.sequencer import Sequencer
@@ -84,6 +86,15 @@ class Core(wiring.Component):
         monitor = add(Monitor(config, pipeline, fields.fields, weights.own, self.monitor))
         reporter = add(Reporter(config, pipeline, decoder, self.reply, fields.sums))
 
+        sweepers = [scanner, stepper]
+        if config.continuous:
+            potentials = add(Potentials(config, pipeline, decoder, loader, monitor.field))
+            integrator = add(Integrator(config, pipeline, decoder, sequencer, potentials, sweeps))
+            m.d.comb += integrator.start.eq(go & decoder.runs(Update.CONTINUOUS))
+            controllers.append(integrator)
+            sweepers.append(integrator)
+            reporter.records[Opcode.READ_POTENTIALS] = [potentials.word]
+
         energy = self.monitor.energy
         result = {"status": sweeps.status, "sweeps": sweeps.count, "flips": monitor.flips}
         reporter.planes[Opcode.READ_STATE] = fields.states & fields.in_range
@@ -119,8 +130,8 @@ class Core(wiring.Component):
             stepper.relax.eq(go & decoder.runs(Update.BLOCKS)),
             stepper.built.eq(sequencer.built),
             fields.end.eq(stepper.end),
-            sweeps.ends.eq(scanner.ends | stepper.ends),
-            sweeps.stable.eq(scanner.stable | stepper.stable),
+            sweeps.ends.eq(any_of(sweeper.ends for sweeper in sweepers)),
+            sweeps.stable.eq(any_of(sweeper.stable for sweeper in sweepers)),
             sweeps.two_cycle.eq(stepper.two_cycle),
             noise.advance.eq(scanner.busy | loader.drawing),
             noise.cool.eq(scanner.cool),

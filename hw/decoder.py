@@ -10,7 +10,8 @@ from hopfield_fpga.config import CoreConfig, index_bits
 from hopfield_fpga.hw.logic import any_of, named, split
 from hopfield_fpga.protocol import MODE_BITS, OPERAND_BITS, Opcode, Register, Update
 
-SELF_UPDATING = (Register.SEED, Register.TEMPERATURE)  # written by the blocks that change them
+# Written by the blocks that change them.
+SELF_UPDATING = (Register.SEED, Register.TEMPERATURE, Register.SPREAD)
 
 
 class Decoder(Elaboratable):

@@ -92,7 +92,7 @@ class Fields(Elaboratable):
             for n in range(0, len(biases), lanes)
         ]
         table = Table(m, "biases", lanes * bits, 2 ** index_bits(config.windows), init)
-        enables = gated(loader.bias_enable, one_hot(loader.neuron[:shift], lanes))
+        enables = gated(loader.stores(Opcode.BIASES), one_hot(loader.neuron[:shift], lanes))
         deep = int(config.deep)
         table.write(
             register(m, loader.neuron[shift:], "bias_window", deep),

@@ -10,8 +10,6 @@ from hopfield_fpga.hw.logic import gated, named, one_hot
 from hopfield_fpga.hw.weight_ram import WeightWrite
 from hopfield_fpga.protocol import Opcode
 
-PLANES = (Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP)
-
 
 class Loader(Elaboratable):
     """Takes weights and biases at a word a cycle, and writes planes at a window a cycle."""
@@ -22,11 +20,11 @@ class Loader(Elaboratable):
         self.ready = Signal()
         self.drawing = Signal()  # steps the generator
         self.weights = WeightWrite(config, config.tile_lanes, "load")
-        self.bias_enable = Signal()
+        self._neuron_enable = Signal()
         self.plane_enable = Signal()
-        self.neuron = Signal(range(config.neurons), reset_less=True)  # of the bias
+        self.neuron = Signal(range(config.neurons), reset_less=True)  # that `word` is for
         self.plane_address = Signal(index_bits(config.windows) + len(decoder.replica))
-        self.word = Signal(WORD_BITS, reset_less=True)  # the bias, or the window at the bottom
+        self.word = Signal(WORD_BITS, reset_less=True)  # a plane's window is at the bottom
 
     def elaborate(self, platform: Any) -> Module:
         m, config, decoder, command = Module(), self._config, self._decoder, self._command
@@ -37,7 +35,7 @@ class Loader(Elaboratable):
         last_window = named(m, window == decoder.last_window, "last_window")
         place = window[: index_bits(WORD_BITS // config.window)]
 
-        m.d.sync += [self.weights.enable.eq(0), self.bias_enable.eq(0), self.neuron.eq(row)]
+        m.d.sync += [self.weights.enable.eq(0), self._neuron_enable.eq(0), self.neuron.eq(row)]
         m.d.sync += [self.weights.row.eq(row), self.weights.word.eq(word)]
         m.d.sync += self.weights.data.eq(self._weights(m, row, word))
         m.d.sync += self.word.eq(command.payload)
@@ -47,9 +45,9 @@ class Loader(Elaboratable):
                 m.d.sync += [row.eq(0), word.eq(0), window.eq(0)]
                 with m.If(decoder.starts(Opcode.WEIGHTS)):
                     m.next = "weights"
-                with m.If(decoder.starts(Opcode.BIASES)):
-                    m.next = "biases"
-                with m.If(decoder.starts(*PLANES)):
+                with m.If(decoder.starts(Opcode.BIASES, Opcode.POTENTIALS, Opcode.CIRCUIT)):
+                    m.next = "neurons"
+                with m.If(decoder.starts(Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP)):
                     m.next = "take"
                 if config.noise:
                     with m.If(decoder.starts(Opcode.RANDOM_CUE)):
@@ -62,10 +60,10 @@ class Loader(Elaboratable):
                         m.d.sync += [word.eq(0), row.eq(row + 1)]
                         with m.If(last_row):
                             m.next = "idle"
-            with m.State("biases"):
+            with m.State("neurons"):
                 m.d.comb += self.ready.eq(1)
                 with m.If(command.valid):
-                    m.d.sync += [self.bias_enable.eq(1), row.eq(row + 1)]
+                    m.d.sync += [self._neuron_enable.eq(1), row.eq(row + 1)]
                     with m.If(last_row):
                         m.next = "idle"
             with m.State("take"):
@@ -87,6 +85,10 @@ class Loader(Elaboratable):
                         m.next = "idle"
         m.d.comb += self.busy.eq(~fsm.ongoing("idle"))
         return m
+
+    def stores(self, opcode: Opcode) -> Any:
+        """Whether `word` is this command's word for `neuron`."""
+        return self._neuron_enable & self._decoder.holds(opcode)
 
     @property
     def plane_data(self) -> Any:

@@ -38,11 +38,13 @@ class Monitor(Elaboratable):
     ) -> None:
         self._config, self._pipeline, self._fields, self._own = config, pipeline, fields, own
         self.port = port
+        self.field = Signal(signed(config.field_bits))  # the operation's own, at stage `picked`
         self.flips = Signal(config.flip_bits, reset_less=True)
 
     def elaborate(self, platform: Any) -> Module:
         m, config, timing = Module(), self._config, Timing(self._config)
-        field = pick(m, self._fields, self._pipeline[timing.field].lane, timing.encoder)
+        field, lane = self.field, self._pipeline[timing.field].lane
+        m.d.comb += field.eq(pick(m, self._fields, lane, timing.encoder))
 
         op = self._pipeline[timing.picked]
         push = named(m, Mux(op.up, -field, field), "push")
@@ -54,7 +56,7 @@ class Monitor(Elaboratable):
         op = self._pipeline[timing.picked + 1]
         energies = Table(m, "energies", signed(config.energy_bits), config.replicas)
         energy = Signal(signed(config.energy_bits))
-        m.d.comb += energy.eq(Mux(op.clear & op.flip, 0, energies.peek(op.replica)) + change)
+        m.d.comb += energy.eq(Mux(op.clear & op.cue, 0, energies.peek(op.replica)) + change)
         energies.write(op.replica, energy)
         counts = Table(m, "flip_counts", config.flip_bits, config.replicas)
         flips = Signal(config.flip_bits)

@@ -28,6 +28,7 @@ FLAGS = (
     "scan",  # from the scanner
     "step",  # a look from the stepper
     "learn",  # from the learner
+    "flow",  # a look from the integrator
     "report",  # from the reporter
 )
 PLACES = ("replica", "neuron", "row")

@@ -17,6 +17,7 @@ OF_A_REPLICA = (*PLANES, Opcode.READ_RESULT, Opcode.READ_FIELDS)
 READS = (
     *OF_A_REPLICA,
     *(Opcode.IDENTIFY, Opcode.READ_STATUS, Opcode.READ_WEIGHTS, Opcode.READ_TRACE),
+    Opcode.READ_POTENTIALS,
 )
 
 
@@ -125,9 +126,10 @@ class Reporter(Elaboratable):
             with m.If(decoder.holds(Opcode.READ_TRACE) & last_word):
                 final = self.entry == decoder.operand[: len(self.entry)]
                 m.d.sync += [self.entry.eq(self.entry + 1), done.eq(final)]
-        if config.readback:
-            with m.If(decoder.holds(Opcode.READ_FIELDS)):
+        if config.readback or config.continuous:
+            with m.If(decoder.holds(Opcode.READ_FIELDS, Opcode.READ_POTENTIALS)):
                 m.d.sync += [neuron.eq(neuron + 1), done.eq(neuron == decoder.last_neuron)]
+        if config.readback:
             shift = index_bits(config.readback_lanes)
             with m.If(decoder.holds(Opcode.READ_WEIGHTS)):
                 m.d.sync += neuron[shift:].eq(neuron[shift:] + 1)

@@ -112,7 +112,7 @@ class Scanner(Elaboratable):
             turn.neuron.eq(Mux(hit, Cat(lane, op.window), onward)),
             turn.flip.eq(hit),
             turn.up.eq(up),
-            turn.hot.eq(Mux(begins, sweeps.next_hot, op.hot)),
+            turn.hot.eq(Mux(begins, sweeps.next_hot, op.hot) if config.noise else 0),
             turn.first.eq(begins),
             turn.changed.eq(hit | op.changed & ~begins),
             finished.eq(finishing),

@@ -7,15 +7,8 @@ from amaranth import Const, Elaboratable, Module, Mux, Signal
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.logic import named
-from hopfield_fpga.protocol import LEARNING, Opcode, Register
+from hopfield_fpga.protocol import LEARNING, PLANES, UNBUILDING, Opcode, Register, Update
 from hopfield_fpga.timing import Timing
-
-# After these the accumulators no longer match the weights, or the energy its definition.
-UNBUILDING = (
-    *(Opcode.WEIGHTS, Opcode.BIASES, Opcode.READ_WEIGHTS),
-    *(Register.LAST_NEURON, Register.INPUT_GAIN),
-)
-INPUT_PLANES = (Opcode.CUE, Opcode.RANDOM_CUE, Opcode.KNOWN, Opcode.CLAMP)
 
 
 class Sequencer(Elaboratable):
@@ -31,17 +24,19 @@ class Sequencer(Elaboratable):
         self.running = Signal()
         self.loaded = Signal()  # this run began with a load
         self.built = Signal(range(config.replicas + 1))  # replicas with valid accumulators
+        self.unbuilding = Signal()
         self.cycles = Signal(self._timing.cycle_bits)
 
     def elaborate(self, platform: Any) -> Module:
         m, config, decoder = Module(), self._config, self._decoder
         starting, learning = decoder.starts(Opcode.RUN), decoder.runs(*LEARNING)
+        flowing = decoder.runs(Update.CONTINUOUS)
         unbuilt = named(m, self.built <= decoder.replica, "unbuilt")
         free = named(m, self.tick & ~self.controller_busy, "free")
         draining = Signal(range(self._timing.settled))
         with m.FSM():
             with m.State("idle"), m.If(starting):
-                m.d.sync += self.loaded.eq(~decoder.mode.resume | unbuilt | learning)
+                m.d.sync += self.loaded.eq(~flowing & (~decoder.mode.resume | unbuilt | learning))
                 m.d.sync += [self.running.eq(1), self.cycles.eq(0)]
                 m.next = "begin"
             with m.State("begin"):
@@ -54,7 +49,7 @@ class Sequencer(Elaboratable):
                 m.next = "work"
             with m.State("work"), m.If(free):
                 m.d.sync += draining.eq(self._timing.settled - 1)
-                with m.If(learning):
+                with m.If(learning | flowing):
                     m.d.sync += self.built.eq(0)
                 with m.Elif(unbuilt):
                     m.d.sync += self.built.eq(decoder.replica + 1)
@@ -70,8 +65,9 @@ class Sequencer(Elaboratable):
         unbuilding = decoder.starts(*UNBUILDING)
         if config.inputs:
             gain = decoder.registers[Register.INPUT_GAIN]
-            unbuilding |= decoder.starts(*INPUT_PLANES) & gain.any()
-        with m.If(unbuilding):
+            unbuilding |= decoder.starts(*PLANES) & gain.any()
+        m.d.comb += self.unbuilding.eq(unbuilding)
+        with m.If(self.unbuilding):
             m.d.sync += self.built.eq(0)
         if config.folded or self._paced:
             self._pace(m)

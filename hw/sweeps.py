@@ -35,7 +35,7 @@ class Sweeps(Elaboratable):
 
         op = self._pipeline[stage]
         m.d.sync += self.at_limit.eq(done >= registers[Register.SWEEP_LIMIT])
-        if config.noise:
+        if Register.HOT_SWEEPS in registers:
             hot = registers[Register.HOT_SWEEPS]
             first, later = register(m, hot.any(), "first_hot"), register(m, done < hot, "hot")
             m.d.comb += self.next_hot.eq(Mux(op.start, first, later))

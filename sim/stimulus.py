@@ -12,6 +12,7 @@ from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import LEARNING, MODE_BITS, Mode, Opcode, Register, Update, Words
 
 SMALL = 40  # neurons in most scenes, so that a large core still gets many kinds of job
+RATE_MASKS = (0xFFFFFFFF, 0x0FFF0FFF, 0x00FFFFFF)  # leak over drive
 STYLES = ("dense", "ties", "extreme", "blank")
 
 
@@ -73,7 +74,7 @@ class Stimulus:
 
     def _illegal(self) -> Iterator[Scene]:
         config, limits = self._config, protocol.operand_limits(self._config)
-        words = [protocol.command(opcode) for opcode in (0, 0x09, 0x3F, 0x98, 0xFF)]
+        words = [protocol.command(opcode) for opcode in (0, 0x0F, 0x3F, 0x98, 0xFF)]
         words += [protocol.command(code) for code in (*Opcode, *Register) if code not in limits]
         for opcode, limit in limits.items():
             if limit is not None:
@@ -117,6 +118,8 @@ class Stimulus:
         mode = Mode(**{name: self._below(2**bits) for name, bits in MODE_BITS.items()})
         last = self._below(min(config.replicas, 3 + 64 * self._below(2)))
         mode = mode._replace(update=update, last_replica=replicas - 1 if replicas else last)
+        if update == Update.CONTINUOUS:
+            mode = mode._replace(last_replica=0, independent=0)
         if self._size > SMALL:
             mode = mode._replace(independent=0)
         yield Scene(self._prepare(mode, sweeps, hot, gain).words)
@@ -127,6 +130,11 @@ class Stimulus:
             yield Scene(program.words)
             if update in LEARNING:
                 yield from self._read_weights()
+            elif update == Update.CONTINUOUS:
+                program = self._program()
+                program.read(Opcode.READ_RESULT)
+                program.read(Opcode.READ_POTENTIALS)
+                yield Scene(program.words)
             else:
                 yield Scene(self._read_back(rng.permutation(mode.last_replica + 1)[:3]).words)
 
@@ -155,6 +163,8 @@ class Stimulus:
         )
         if self._below(2):
             program.set(seed=self._below(2**63))
+        if mode.update == Update.CONTINUOUS:
+            self._prepare_circuit(program, spread)
         words = ceil_div(size, WORD_BITS)
         for replica in range(mode.last_replica + 1):
             if config.noise and self._below(3) == 0:
@@ -165,6 +175,18 @@ class Stimulus:
                 program.send(Opcode.KNOWN, replica, self._noise(words))
                 program.send(Opcode.CLAMP, replica, self._noise(words) & self._noise(words))
         return program
+
+    def _prepare_circuit(self, program: Program, field: int) -> None:
+        """Potentials the size of a typical field or of their whole range, and any rates."""
+        config, size = self._config, self._size
+        top = 2 ** (config.potential_bits - 1)
+        typical = (field * config.levels << config.potential_bits >> config.field_bits) + 1
+        reach = top if self._below(4) == 0 else min(typical, top)
+        spread = self._below(reach << config.sweep_bits)
+        tolerance = self._below(top // 2 if self._below(2) else reach // 8 + 1)
+        program.set(spread=spread, narrowing=self._below(spread // 2 + 1), tolerance=tolerance)
+        program.send(Opcode.POTENTIALS, payload=self._rng.integers(-reach, reach, size))
+        program.send(Opcode.CIRCUIT, payload=self._noise(size) & self._rng.choice(RATE_MASKS))
 
     def _read_back(self, replicas: Any) -> Program:
         config, program = self._config, self._program()

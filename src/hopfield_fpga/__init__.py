@@ -12,6 +12,8 @@ _HOMES = {
     "InputError": "errors",
     "Memory": "memory.store",
     "Network": "network",
+    "generate": "export.folder",
+    "verify_file": "export.checking",
     "build": "boards.build",
     "read_problem": "optimise.kinds",
     "solve": "optimise.solver",

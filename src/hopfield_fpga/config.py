@@ -4,8 +4,10 @@ import json
 import math
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from importlib.resources import files
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,13 +27,18 @@ RANGES = {
     "window": (1, WORD_BITS),
     "sweep_bits": (4, 24),
     "trace_depth": (0, 65536),
+    "output_bits": (2, 6),
 }
-FEATURES = ("parallel", "random_order", "noise", "inputs", "self_feedback", "readback", "learning")
+FEATURES = (
+    *("parallel", "random_order", "noise", "inputs", "self_feedback", "readback"),
+    *("learning", "continuous"),
+)
 CHOICES = {
     "pipeline": ("short", "deep"),
     "weight_memory": ("block", "spram"),
     "field_memory": ("ram", "registers"),
 }
+GEOMETRY = ("window", "self_feedback", "field_memory", "lanes")
 AUTO: Any = None  # the value is worked out from the other parameters
 
 
@@ -63,6 +70,7 @@ class CoreConfig:
     window: int = AUTO
     sweep_bits: int = 20
     trace_depth: int = 1024
+    output_bits: int = 4
 
     parallel: bool = True
     random_order: bool = True
@@ -71,6 +79,7 @@ class CoreConfig:
     self_feedback: bool = AUTO
     readback: bool = True
     learning: bool = False
+    continuous: bool = False
 
     pipeline: str = AUTO
     weight_memory: str = "block"
@@ -85,7 +94,8 @@ class CoreConfig:
             "self_feedback": lambda: self.weight_bits > 1,
             "pipeline": lambda: "deep" if self.replicas > 1 or self.lanes > 64 else "short",
         }
-        for name in self.keys():
+        # Given values are checked first, since the automatic ones are worked out from them.
+        for name in sorted(self.keys(), key=lambda name: getattr(self, name) is AUTO):
             value = getattr(self, name)
             if value is AUTO and name in automatic:
                 value = automatic[name]()
@@ -118,17 +128,17 @@ class CoreConfig:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], **overrides: Any) -> Self:
-        """Applies `overrides` to `settings`, dropping a geometry that they make impossible."""
+        """Applies `overrides` to `settings`, dropping what geometry they make impossible."""
         if unknown := {*settings, *overrides} - {*cls.keys()}:
             raise InputError(f"unknown key {min(unknown)!r}; the keys are {', '.join(cls.keys())}")
-        if not overrides:
-            return cls(**settings)
-        try:
-            return cls(**{**settings, **overrides})
-        except InputError:
-            geometry = ("lanes", "window", "field_memory", "self_feedback")
-            kept = {key: value for key, value in settings.items() if key not in geometry}
-            return cls(**{**kept, **overrides})
+        geometry = [key for key in GEOMETRY if key in settings and overrides]
+        for count in range(len(geometry)):
+            for dropped in combinations(geometry, count):
+                with suppress(InputError):
+                    return cls(
+                        **{k: v for k, v in settings.items() if k not in dropped} | overrides
+                    )
+        return cls(**{k: v for k, v in settings.items() if k not in geometry} | overrides)
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -201,9 +211,14 @@ class CoreConfig:
         return 2 ** (self.bias_bits - 1) - 1
 
     @property
+    def levels(self) -> int:
+        """A neuron's largest output."""
+        return 2 ** (self.output_bits - 1) - 1 if self.continuous else 1
+
+    @property
     def sum_max(self) -> int:
         """Bound on an accumulator, which holds W s."""
-        return self.neurons * self.weight_max
+        return self.neurons * self.weight_max * self.levels
 
     @property
     def offset_max(self) -> int:
@@ -221,12 +236,17 @@ class CoreConfig:
     @property
     def energy_bits(self) -> int:
         """Width of twice the energy, which is an integer even with self-feedback."""
-        return signed_bits(self.neurons * (self.sum_max + 2 * self.offset_max))
+        return signed_bits(self.neurons * self.levels * (self.sum_max + 2 * self.offset_max))
 
     @property
     def temperature_bits(self) -> int:
         """Reaches 256 times the largest weight, well above a dense spin glass's melting point."""
         return self.weight_bits + 7 + TEMPERATURE_FRACTION_BITS
+
+    @property
+    def potential_bits(self) -> int:
+        """A field with up to eight bits below it, so that small Euler steps add up."""
+        return min(self.field_bits + 8, 26)
 
     @property
     def sweep_max(self) -> int:

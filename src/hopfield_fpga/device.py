@@ -139,7 +139,7 @@ class Device:
             replies.append(reply)
             if trace:
                 traces.append(self._read_trace(reply, stride=1))
-        return self._results(replies, traces, before, best=False)
+        return self._results(replies, traces, before)
 
     def anneal(
         self,
@@ -156,8 +156,8 @@ class Device:
         """Cools along straight lines between `temperatures`, quenches, and gives each read's best.
 
         Reads start from random states, or take `initial_states` in turn. With `trace`, the first
-        read's energy is traced by sweep. The trace and the counts of sweeps and flips are those of
-        the last line. Ctrl-C returns the reads that have finished, if any has.
+        read's energy is traced by sweep.
+        Ctrl-C returns the reads that have finished, if any has.
         """
         config, size = self.config, self.network.neurons
         mode = self.noisy_mode(rule, update)._replace(trace_sweeps=1)
@@ -181,6 +181,7 @@ class Device:
             self.require("trace_depth")
             stride = min(ceil_div(sweeps + quench, config.trace_depth), 2**16)
         self._use_diagonal(False)
+        owners: list[int] = []  # the read that each result belongs to: there is one for each line
 
         def add_batch(program: Program, rows: range) -> None:
             program.send_planes(rows, planes)
@@ -194,6 +195,9 @@ class Device:
                 )
                 program.run(mode._replace(last_replica=len(rows) - 1, resume=leg > 0))
                 _read_results(program, rows, Opcode.READ_BEST if last else None)
+                owners.extend(rows)
+                if trace and not rows.start and not last:
+                    program.read(Opcode.READ_TRACE, ceil_div(length, stride) - 1)
 
         before = self.cost
         replies, traces, interrupted = [], [], False
@@ -210,7 +214,7 @@ class Device:
             if not replies:
                 raise
             interrupted = True
-        return replace(self._results(replies, traces, before, best=True), interrupted=interrupted)
+        return replace(self._results(replies, traces, before, owners), interrupted=interrupted)
 
     def erase(self, neurons: int) -> None:
         """Starts an empty network for `learn`, without sending any weights."""
@@ -384,14 +388,20 @@ class Device:
         length = int(self._status(replies)["trace_length"][-1])
         program = Program(self.config, self.network.neurons)
         program.read(Opcode.READ_TRACE, length - 1)
-        words = self.execute(program)[Opcode.READ_TRACE]
+        parts = (replies, self.execute(program))
+        words = np.concatenate([p[Opcode.READ_TRACE] for p in parts if Opcode.READ_TRACE in p])
         entries = protocol.trace_record(self.config).unpack(words)
         complete = length < self.config.trace_depth
         return Trace(self._energies(entries["energy"]), entries["neuron"][1:], stride, complete)
 
     def _results(
-        self, replies: list[Replies], traces: list[Trace], before: Cost, best: bool
+        self,
+        replies: list[Replies],
+        traces: list[Trace],
+        before: Cost,
+        owners: list[int] | None = None,
     ) -> Results:
+        best = owners is not None
         size, record = self.network.neurons, protocol.result_record(self.config)
 
         def gathered(opcode: Opcode, width: int) -> Words:
@@ -399,6 +409,8 @@ class Device:
 
         planes = gathered(Opcode.READ_BEST if best else Opcode.READ_STATE, ceil_div(size, 32))
         values = record.unpack(gathered(Opcode.READ_RESULT, record.words))
+        if owners is not None:
+            values = _by_owner(values, np.array(owners[: len(values["flips"])]))
         states: Spins = 2 * protocol.unpack_bits(planes, size).astype(np.int8) - 1
         return Results(
             states,
@@ -413,7 +425,14 @@ class Device:
 
 def _read_results(program: Program, rows: range, plane: Opcode | None) -> None:
     program.read(Opcode.READ_STATUS)
-    if plane is not None:
-        for replica in range(len(rows)):
-            program.read(Opcode.READ_RESULT, replica)
+    for replica in range(len(rows)):
+        program.read(Opcode.READ_RESULT, replica)
+        if plane is not None:
             program.read(plane, replica)
+
+
+def _by_owner(values: dict[str, Integers], owners: Integers) -> dict[str, Integers]:
+    """Each owner's last result, with the counts of all its results added up."""
+    last = len(owners) - 1 - np.unique(owners[::-1], return_index=True)[1]
+    totals = {name: np.bincount(owners, values[name]).astype(int) for name in ("sweeps", "flips")}
+    return {name: column[last] for name, column in values.items()} | totals

@@ -41,9 +41,11 @@ class Program:
             Opcode.IDENTIFY: protocol.IDENTITY_WORDS,
             Opcode.READ_STATUS: protocol.status_record(config).words,
             Opcode.READ_RESULT: protocol.result_record(config).words,
+            Opcode.READ_TRACE: protocol.trace_record(config).words,
             Opcode.READ_STATE: plane,
             Opcode.READ_BEST: plane,
             Opcode.READ_FIELDS: neurons,
+            Opcode.READ_POTENTIALS: neurons,
             Opcode.READ_WEIGHTS: neurons * ceil_div(neurons, config.readback_lanes),
         }
 
@@ -82,14 +84,13 @@ class Program:
         self.send(Opcode.RUN, mode.pack())
 
     def read(self, opcode: Opcode, operand: int = 0) -> None:
-        if opcode == Opcode.READ_TRACE:
-            self._reply_words[opcode] = (operand + 1) * protocol.trace_record(self.config).words
         self.send(opcode, operand)
-        self._starts[opcode].append(self.replies)
-        self.replies += self._reply_words[opcode]
+        for _ in range(operand + 1 if opcode == Opcode.READ_TRACE else 1):
+            self._starts[opcode].append(self.replies)
+            self.replies += self._reply_words[opcode]
 
     def sort(self, reply: Words) -> dict[Opcode, Words]:
-        """For each opcode that was read, a row of words for each time that it was."""
+        """For each opcode that was read, a row of words for each reply or trace entry."""
         return {
             opcode: reply[np.add.outer(starts, np.arange(self._reply_words[opcode]))]
             for opcode, starts in self._starts.items()

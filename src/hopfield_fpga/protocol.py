@@ -41,12 +41,15 @@ class Opcode(IntEnum):
     READ_FIELDS = 0x06
     READ_WEIGHTS = 0x07
     READ_TRACE = 0x08
+    READ_POTENTIALS = 0x09
     WEIGHTS = 0x10
     BIASES = 0x11
     CUE = 0x12
     RANDOM_CUE = 0x13
     KNOWN = 0x14
     CLAMP = 0x15
+    POTENTIALS = 0x16
+    CIRCUIT = 0x17
     RUN = 0x18
 
 
@@ -64,12 +67,16 @@ class Register(IntEnum):
     TRACE_SKIP = 0x28
     MARGIN = 0x29
     RATE = 0x2A
+    SPREAD = 0x2B
+    NARROWING = 0x2C
+    TOLERANCE = 0x2D
 
 
 class Update(IntEnum):
     SEQUENTIAL = 0
     RANDOM = 1
     BLOCKS = 2  # hybrid; parallel when one block covers the network
+    CONTINUOUS = 3
     HEBB = 4
     ERROR_DRIVEN = 5
     ERASE = 6
@@ -93,6 +100,13 @@ class Status(IntEnum):
 
 
 LEARNING = (Update.HEBB, Update.ERROR_DRIVEN, Update.ERASE)
+PLANES = (Opcode.CUE, Opcode.RANDOM_CUE, Opcode.KNOWN, Opcode.CLAMP)  # one bit for each neuron
+# After these the accumulators no longer match the weights, or the energy its definition. So it is
+# after PLANES too, while there is an external input. The next run rebuilds them.
+UNBUILDING = (
+    *(Opcode.WEIGHTS, Opcode.BIASES, Opcode.READ_WEIGHTS),
+    *(Register.LAST_NEURON, Register.INPUT_GAIN),
+)
 MODE_BITS = {
     "last_replica": 6,
     "update": 3,
@@ -135,18 +149,22 @@ def registers(config: CoreConfig) -> dict[Register, Setting]:
     neuron_bits = index_bits(config.neurons)
     # Cooling steps are far smaller than the multiplier's resolution, and add up below it.
     cooling = Setting(config.temperature_bits + config.sweep_bits)
+    narrowing = Setting(config.potential_bits - 1 + config.sweep_bits)
     table = {
         Register.LAST_NEURON: (True, Setting(neuron_bits, config.neurons - 1)),
         Register.SWEEP_LIMIT: (True, Setting(config.sweep_bits, config.sweep_max)),
         Register.BLOCK_LAST: (config.parallel, Setting(neuron_bits, config.neurons - 1)),
         Register.INPUT_GAIN: (config.inputs, Setting(config.bias_bits - 1)),
-        Register.HOT_SWEEPS: (config.noise, Setting(config.sweep_bits)),
+        Register.HOT_SWEEPS: (config.noise or config.continuous, Setting(config.sweep_bits)),
         Register.TEMPERATURE: (config.noise, cooling),
         Register.COOLING: (config.noise, cooling),
         Register.SEED: (config.noise or config.random_order, Setting(64, 0x9E3779B97F4A7C15)),
         Register.TRACE_SKIP: (config.trace_depth > 0, Setting(16)),
         Register.MARGIN: (config.learning, Setting(config.sum_bits - 1)),
         Register.RATE: (config.learning, Setting(config.weight_bits - 1, 1)),
+        Register.SPREAD: (config.continuous, narrowing),
+        Register.NARROWING: (config.continuous, narrowing),
+        Register.TOLERANCE: (config.continuous, Setting(config.potential_bits - 2)),
     }
     return {register: setting for register, (present, setting) in table.items() if present}
 
@@ -163,6 +181,9 @@ def operand_limits(config: CoreConfig) -> dict[int, int | None]:
         Opcode.READ_FIELDS: (config.readback, replica),
         Opcode.READ_WEIGHTS: (config.readback, None),
         Opcode.READ_TRACE: (config.trace_depth > 0, config.trace_depth - 1),
+        Opcode.READ_POTENTIALS: (config.continuous, None),
+        Opcode.POTENTIALS: (config.continuous, None),
+        Opcode.CIRCUIT: (config.continuous, None),
         Opcode.WEIGHTS: (True, None),
         Opcode.BIASES: (True, None),
         Opcode.CUE: (True, replica),
@@ -181,6 +202,7 @@ def updates(config: CoreConfig) -> list[Update]:
         Update.SEQUENTIAL: True,
         Update.RANDOM: config.random_order,
         Update.BLOCKS: config.parallel,
+        Update.CONTINUOUS: config.continuous,
         **dict.fromkeys(LEARNING, config.learning),
     }
     return [update for update, present in table.items() if present]
@@ -246,6 +268,10 @@ def command(opcode: int, operand: int = 0) -> int:
 def set_register(config: CoreConfig, register: Register, value: int) -> list[int]:
     parts = reversed(range(ceil_div(registers(config)[register].bits, OPERAND_BITS)))
     return [command(register, value >> OPERAND_BITS * part & 0xFFFFFF) for part in parts]
+
+
+def low_signed(words: Words, bits: int) -> NDArray[np.int32]:
+    return (words << WORD_BITS - bits).view(np.int32) >> WORD_BITS - bits
 
 
 def _pack_rows(codes: NDArray[Any], per_word: int, stride: int) -> Words:

@@ -30,6 +30,7 @@ class Timing:
         self.decided = self.choice + 2  # its sweep count can be read back
         self.picked = self.field + self.encoder  # the field of the operation's own neuron
         self.energy = self.picked + 2  # on the monitor port
+        self.integrated = self.picked + 5  # a continuous neuron's new potential and output
         self.settled = self.energy + 2  # the best state is up to date
 
         # Noise samples made each cycle: enough that a replica never sees one twice.

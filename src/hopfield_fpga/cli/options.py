@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hopfield_fpga.backends import BACKENDS
+from hopfield_fpga.boards.fit import boards_for
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.device import Device
 from hopfield_fpga.progress import log
@@ -54,6 +55,8 @@ def open_device(args: Namespace, fitting: Callable[[], dict[str, Any]]) -> Devic
         config = None
     else:
         config = CoreConfig.from_settings(fitting(), **overrides(args))
+        if not boards_for(config):
+            log.info("This core is too large for every board; `hopfield boards` lists what fits")
     device = Device(config, args.backend, args.port)
     log.info("Core: %s", device.config)
     return device
