@@ -36,11 +36,11 @@ FAMILIES = [
 ]
 # Sweeps and reads for the time to solution.
 SCHEDULED = {
-    "gset/G1.txt": (700, 1024),
-    "gset/G6.txt": (1500, 512),
-    "gset/G11.txt": (2500, 384),
-    "gset/G43.txt": (1500, 512),
-    "biqmac/rudy/g05_100.0": (30, 8192),
+    "gset/G1.txt": (400, 1536),
+    "gset/G6.txt": (1000, 768),
+    "gset/G11.txt": (1500, 640),
+    "gset/G43.txt": (1000, 768),
+    "biqmac/rudy/g05_100.0": (40, 8192),
 }
 
 
@@ -108,7 +108,7 @@ def schedule(data: Path, seed: int) -> None:
         answer = solve(problem, device=device, reads=reads, sweeps=sweeps, seed=seed)
         success, (hot, *_, cold) = answer.success(best[file]), answer.runs[0].schedule.temperatures
         middle, low, high = (
-            "never" if cycles is None else f"{cycles / 1e3:,.0f}k"
+            "never" if cycles is None else f"{cycles / 1e3:,.1f}k"
             for cycles in (success.cycles_to_solution, *success.cycles_interval)
         )
         print(

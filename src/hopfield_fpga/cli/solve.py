@@ -52,7 +52,7 @@ def run(args: Namespace) -> Report:
     if args.target is not None and not math.isfinite(args.target):
         raise InputError(f"the target must be a finite number, not {args.target}")
     if args.plot:  # before the work, whose result a bad name would lose
-        from hopfield_fpga.memory.pictures import check_plot_name, save_figure
+        from hopfield_fpga.figures import check_plot_name, save_figure
         from hopfield_fpga.optimise.plots import plot_answer
 
         check_plot_name(args.plot)

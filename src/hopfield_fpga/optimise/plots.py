@@ -43,8 +43,6 @@ def _trace(axes: Axes, answer: Answer) -> None:
     run = answer.runs[0]
     assert run.trace is not None
     sweeps = run.trace.stride * np.arange(len(run.trace.energies))
-    # A trace that covers only the end of the schedule is drawn at the end.
-    sweeps += max(0, run.sweeps - sweeps[-1])
     shown = slice(2 if len(sweeps) > 50 else 0, None)  # the random start would dwarf the rest
     axes.plot(sweeps[shown], run.trace.energies[shown], color=BLUE, lw=0.8)
     axes.ticklabel_format(useOffset=False)

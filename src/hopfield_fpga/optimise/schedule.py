@@ -36,7 +36,7 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
     loose, firm = np.quantile(spreads, [0.1, 0.9])
 
     # Few neighbours make for low barriers, so a sparse network stays fluid for longer.
-    hot = 0.6 * (1 - 1.3 / max(3, degrees[degrees > 0].mean())) * firm
+    hot = 0.6 * (1 - 1.3 / max(4, degrees[degrees > 0].mean())) * firm
     cold = min(max(0.1 * loose, 0.4 * np.abs(weights).min()), hot / 2)
     if network.biases.any():  # penalties may hide the costs that matter far below the spread
         hot = 0.6 * firm
