@@ -17,6 +17,7 @@ from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.network import Network, Quantised, Spins, quantise
 from hopfield_fpga.progress import log
+from hopfield_fpga.sim.emulator import CLOCKS_PER_BIT, Emulator, SimulatedBoard
 
 SHOWN_PATTERNS = 16
 CUE_NOISE = 0.1
@@ -78,6 +79,9 @@ class Design:
             script = recall_script(self.config, noisy_cues(self.patterns), self.patterns)
             player = Player(script, round(pause_seconds * self.clock.mhz * 1e6))
         return System(self.config, self.clocks_per_bit, self.network, player)
+
+    def emulator(self) -> Emulator:
+        return Emulator(SimulatedBoard(replace(self, clocks_per_bit=CLOCKS_PER_BIT).system()))
 
 
 def noisy_cues(patterns: Spins) -> Spins:

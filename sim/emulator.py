@@ -6,13 +6,11 @@ import select
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from threading import Event, Thread
 from typing import Self
 
-from hopfield_fpga.boards.design import Design
 from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.hw.verilog import to_verilog
 from hopfield_fpga.sim.verilated import shared_library
@@ -68,10 +66,6 @@ class Emulator:
         self.port = os.ttyname(self._far)
         self._stop = Event()
         self._thread = Thread(target=self._serve, daemon=True)
-
-    @classmethod
-    def of(cls, design: Design) -> Self:
-        return cls(SimulatedBoard(replace(design, clocks_per_bit=CLOCKS_PER_BIT).system()))
 
     def __enter__(self) -> Self:
         self._thread.start()

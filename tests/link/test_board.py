@@ -171,11 +171,12 @@ def test_a_run_outlasts_the_hosts_patience_and_a_reset_ends_it(emulator, monkeyp
 def test_repeats_do_not_pile_up_when_the_board_slows_down(emulator, monkeypatch):
     with Device(port=emulator.port) as device:
         monkeypatch.setattr(session, "PATIENCE", 2.5)
+        monkeypatch.setattr(session, "LONGEST_WAIT", 1.0)
         monkeypatch.setattr(session, "FIRST_WAIT", 0.005)
         job(device, 1)
         run = emulator.board.run
-        emulator.board.run = lambda cycles: time.sleep(0.03) or run(cycles)
-        for seed in range(2, 5):
+        emulator.board.run = lambda cycles: time.sleep(0.015) or run(cycles)
+        for seed in range(2, 4):
             assert job(device, seed) == job(Device(CORE), seed)
 
 

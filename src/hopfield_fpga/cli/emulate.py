@@ -16,12 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from hopfield_fpga.boards.design import Design
-    from hopfield_fpga.sim.emulator import Emulator
 
     if not hasattr(signal, "pause"):
         raise InputError("emulate needs a pseudo-terminal, which Windows lacks: use WSL")
     design = Design.of(*chosen_design(args))
-    with Emulator.of(design) as emulator, suppress(KeyboardInterrupt):
+    with design.emulator() as emulator, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         Report(emulator.port, {"port": emulator.port}).show(args.json)
         log.info("Emulating %s: pass --port %s. Ctrl-C stops it", design.config, emulator.port)

@@ -19,8 +19,9 @@ from hopfield_fpga.link.frames import (
     Frame,
 )
 
-FIRST_WAIT = 0.04  # seconds, beyond the bytes' own time; it doubles with each attempt
-POLL_WAIT = 0.5
+FIRST_WAIT = 0.04  # seconds, beyond the bytes' own time
+BACKOFF = 1.15  # gentle, so that a noisy line gets some twenty attempts
+POLL_WAIT = 0.5  # between questions to a busy board
 LONGEST_WAIT = 4.0
 PATIENCE = 10.0  # seconds of silence after which the board is given up
 SEARCHES = 3
@@ -59,7 +60,6 @@ class Session:
     def round_trip(self, flags: Flag, payload: bytes = b"", reply_bytes: int = 0) -> Frame:
         """Waits for as long as the board says that it is busy, but not for a silent one."""
         self._sequence = sequence = (self._sequence + 1) % 2**SEQUENCE_BITS
-
         data = frame = Frame(sequence, flags, payload).encode(HOST_START)
         started = heard = monotonic()
         wait = self._caution * FIRST_WAIT
@@ -79,9 +79,9 @@ class Session:
                 else:
                     carried = len(frame) + OVERHEAD + len(answer.payload)
                     self._pace = min(self._pace, (heard - started) / carried)
-                    self._caution = max(1, 0.9 * self._caution)
+                    self._caution = max(1, 0.75 * self._caution)
                     return answer
-            wait = min(2 * wait, LONGEST_WAIT)
+            wait = min(BACKOFF * wait, LONGEST_WAIT)
             self.repeats += 1
         raise CheckFailed(
             f"the board on {self.port.name} has stopped answering: check its cable and power, "

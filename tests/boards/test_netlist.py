@@ -7,8 +7,8 @@ import pytest
 
 from hopfield_fpga import CoreConfig, Device, Network
 from hopfield_fpga.boards.design import Design
+from hopfield_fpga.boards.netlist import synthesised_board
 from hopfield_fpga.sim.emulator import CLOCKS_PER_BIT, Emulator
-from hopfield_fpga.sim.netlist import synthesised_board
 
 PLAIN = dict.fromkeys(("parallel", "random_order", "noise", "inputs", "self_feedback"), False)
 # Three bits leave columns of the block RAM unused, which is where Yosys 0.71 goes wrong.
