@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hopfield_fpga.errors import InputError
+from hopfield_fpga.figures import save_figure
 from hopfield_fpga.memory.capacity import Point, curves
-from hopfield_fpga.memory.pictures import save_figure
 from hopfield_fpga.memory.training import RULES
 from hopfield_fpga.network import ROUNDING, Floats, Network, Spins
 

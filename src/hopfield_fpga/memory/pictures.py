@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from hopfield_fpga.errors import InputError
+from hopfield_fpga.figures import save_figure
 from hopfield_fpga.files import replacing
 from hopfield_fpga.memory.patterns import picture_shape
 from hopfield_fpga.memory.recalling import Recall
@@ -18,17 +19,6 @@ PALETTE = np.array(
     [(244, 242, 236), (28, 40, 66), (165, 170, 180), (250, 200, 180), (214, 69, 36)], np.uint8
 )
 MOST_FRAMES = 60
-
-
-def check_plot_name(path: str | Path) -> None:
-    if Path(path).suffix.lower()[1:] not in ("png", "svg", "pdf", "jpg", "jpeg", "webp"):
-        raise InputError(f"{path}: a plot's name must end in .png, .svg, .pdf, .jpg or .webp")
-
-
-def save_figure(figure: Figure, path: str | Path) -> None:
-    check_plot_name(path)
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=110)
 
 
 def plain(text: str) -> str:
