@@ -19,7 +19,12 @@ def in_folder_with_network(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "options",
-    ["", "--update random", "--update parallel", "--update hybrid --block 8", "--weight-bits 1"],
+    [
+        *("", "--update random", "--update parallel", "--update hybrid --block 8"),
+        *("--weight-bits 1", "--update continuous", "--update continuous --input-gain 2"),
+        "--update continuous --preset icebreaker-continuous",
+        "--update continuous --gain 0.1 --final-gain 2 --ramp-steps 9 --time-constant 5 --step 0.2",
+    ],
 )
 def test_noisy_letters_come_back(hopfield, options):
     report = hopfield("recall", "net", "cues.npy", *options.split())
@@ -68,6 +73,26 @@ def test_pictures_with_an_awkward_label(hopfield):
     with Image.open("a.gif") as animation, Image.open("p.png") as plot:
         assert animation.n_frames == 7  # the cue, and six flips
         assert plot.height > plot.width
+
+
+def test_a_grey_picture_relaxes_continuously(hopfield):
+    grey = 127.5 - 50 * STORED.levels[1] + np.random.default_rng(0).uniform(-70, 70, 64)
+    Image.fromarray(grey.reshape(8, 8).astype(np.uint8)).save("grey.png")
+    job = ("recall", "net", "grey.png", "--update", "continuous")
+    (row,) = hopfield(*job, "--plot", "p.png", "--trace", "t.svg", "--animate", "a.gif")["results"]
+    assert row["outputs"] == row["state"] == STORED.spins[1].tolist()
+    assert row["energy"] == train(STORED).network.energy(row["state"])[0]
+    assert "Lyapunov" in Path("t.svg").read_text()
+    with Image.open("a.gif") as animation:
+        assert animation.n_frames > 5
+    (row,) = hopfield(*job, "--clamp")["results"]
+    cue = read_patterns("grey.png")
+    assert ([row["state"]] == cue.spins)[cue.known].all()
+    assert row["state"] != STORED.spins[1].tolist()
+    assert hopfield(*job, "--max-sweeps", 3)["results"][0]["status"] == "limit"
+    assert "--tie does not apply" in hopfield(*job, "--tie", "up", status=2)
+    assert "--gain does not apply" in hopfield(*job[:3], "--gain", 1, status=2)
+    assert "built with continuous" in hopfield(*job, "--preset", "default", status=2)
 
 
 def test_refusals(hopfield):

@@ -7,9 +7,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from hopfield_fpga.cli.dynamics import add_dynamics_options, update_options
 from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.cli.train import add_reading_options, refuse_overwriting
+from hopfield_fpga.continuous.relaxing import Flow
 from hopfield_fpga.device import TIES, UPDATES
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.memory import images
@@ -30,16 +32,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--noise", type=float, default=0.0, metavar="FRACTION", help="first invert some pixels"
     )
     add = parser.add_argument_group("the relaxation").add_argument
-    add("--update", type=str.lower, choices=UPDATES, default="sequential")
+    add("--update", type=str.lower, choices=[*UPDATES, "continuous"], default="sequential")
     add("--block", type=int, metavar="N", help="neurons that decide together in hybrid updates")
-    add("--tie", type=str.lower, choices=TIES, default="hold", help="on a zero field")
-    add("--max-sweeps", type=int, metavar="N", help="default: 1000")
+    add("--tie", type=str.lower, choices=TIES, help="on a zero field (default: hold)")
+    add("--max-sweeps", type=int, metavar="N", help="or continuous steps; default: 1000 sweeps")
     add("--input-gain", type=float, default=0.0, metavar="G", help="keep the cue on as an input")
     add("--clamp", action="store_true", help="never change the known pixels")
+    add_dynamics_options(parser)
     add = parser.add_argument_group("pictures").add_argument
     add("-o", "--output", type=Path, metavar="PATH", help="a folder, or a picture for one cue")
     add("--plot", type=Path, metavar="PICTURE", help="stored pattern, cue and result")
-    add("--trace", type=Path, metavar="PICTURE", help="energy and overlap after each flip")
+    add("--trace", type=Path, metavar="PICTURE", help="energy and overlap, or trajectories")
     add("--animate", type=Path, metavar="FILE.gif", help="the relaxation")
     add_core_options(parser)
     add_backend_options(parser)
@@ -53,9 +56,10 @@ def run(args: Namespace) -> Report:
     outputs = _output_paths(args.output, cues) if args.output else []
     refuse_overwriting([args.network, *args.files], args.plot, args.trace, args.animate, *outputs)
     trace = bool(args.trace or args.animate)
-    names = ("update", "block", "tie", "max_sweeps", "input_gain", "clamp", "seed")
-    with open_device(args, lambda: core_settings(memory, len(cues), trace)) as device:
-        done = recall(memory, cues, device, trace=trace, **{key: vars(args)[key] for key in names})
+    names = ("update", "max_sweeps", "input_gain", "clamp", "seed")
+    options = {key: vars(args)[key] for key in names} | update_options(args, ("block", "tie"))
+    with open_device(args, lambda: core_settings(memory, len(cues), trace, args.update)) as device:
+        done = recall(memory, cues, device, trace=trace, **options)
 
     for path, state in zip(outputs, done.results.states, strict=False):
         images.write_image(path, state, cues.shape)
@@ -96,6 +100,9 @@ def result_rows(done: Recall) -> list[dict[str, Any]]:
     ]
     for row, match in zip(rows, done.matches, strict=False):
         row |= vars(match)
+    if isinstance(results, Flow):
+        for row, outputs in zip(rows, results.outputs.tolist(), strict=False):
+            row["outputs"] = outputs
     return rows
 
 
@@ -109,6 +116,7 @@ def summary(done: Recall) -> str:
     results, cues = done.results, done.cues
     columns = picture_shape(cues.shape)[1]
     symbols = pixel_symbols(2 if 2 * columns <= WIDEST_DRAWN else 1)
+    sweeps, flips = ("steps", "moves") if isinstance(results, Flow) else ("sweeps", "flips")
     lines = []
     for cue, label in enumerate(cues.labels):
         if len(cues) <= MOST_DRAWN and columns <= WIDEST_DRAWN:
@@ -116,7 +124,7 @@ def summary(done: Recall) -> str:
             lines += ["", *map("    ".join, zip(*both, strict=True))]
         lines.append(
             f"{label}: {f'{done.matches[cue]}; ' if done.matches else ''}{results.statuses[cue]}, "
-            f"sweeps {results.sweeps[cue]}, flips {results.flips[cue]}, "
+            f"{sweeps} {results.sweeps[cue]}, {flips} {results.flips[cue]}, "
             f"energy {results.energies[cue]:.10g}"
         )
     if len(cues) > 1:

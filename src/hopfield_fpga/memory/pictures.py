@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageOps
 
+from hopfield_fpga.continuous.plots import plot_trajectories
+from hopfield_fpga.continuous.relaxing import Flow
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.figures import save_figure
 from hopfield_fpga.files import replacing
@@ -38,28 +40,35 @@ def _target(recall: Recall, cue: int) -> Any:
     return recall.memory.patterns[match.pattern] * (-1 if match.overlap < 0 else 1)
 
 
-def _colours(recall: Recall, state: Any, target: Any, known: Any = True) -> Any:
+def _colours(recall: Recall, levels: Any, target: Any) -> Any:
+    """A picture in RGB, which fades to grey as a level nears zero."""
     codes = np.where(
-        state == target,
-        np.where(state > 0, INK, PAPER),
-        np.where(state > 0, WRONG_INK, WRONG_PAPER),
+        levels * target > 0,
+        np.where(levels > 0, INK, PAPER),
+        np.where(levels > 0, WRONG_INK, WRONG_PAPER),
     )
-    return np.where(known, codes, UNKNOWN).reshape(picture_shape(recall.cues.shape))
+    strength = np.abs(levels, dtype=float)[:, None]
+    blend = np.rint(strength * PALETTE[codes] + (1 - strength) * PALETTE[UNKNOWN])
+    return blend.astype(np.uint8).reshape(*picture_shape(recall.cues.shape), 3)
 
 
 def plot_recall(recall: Recall, path: str | Path) -> None:
     """The nearest stored pattern, the cue and the result. Pixels that differ are orange."""
     names = ("stored", "cue", "result")[not recall.matches :]
     rows, columns = picture_shape(recall.cues.shape)
-    count, known = len(_shown(recall)), recall.cues.known
+    count, results = len(_shown(recall)), recall.results
+    if isinstance(results, Flow):
+        starts, ends = recall.cues.levels, results.outputs
+    else:
+        starts, ends = recall.starts * recall.cues.known, results.states
     height = len(names) * min(max(rows / columns, 0.5), 2) + 0.7
     figure = Figure((0.4 + 1.05 * count, height), layout="constrained")
     grid = figure.subplots(len(names), count, squeeze=False)
     for cue in _shown(recall):
         target = _target(recall, cue)
         panels = {
-            "cue": _colours(recall, recall.starts[cue], target, known[cue]),
-            "result": _colours(recall, recall.results.states[cue], target),
+            "cue": _colours(recall, starts[cue], target),
+            "result": _colours(recall, ends[cue], target),
         }
         caption = recall.results.statuses[cue]
         if recall.matches:
@@ -70,13 +79,17 @@ def plot_recall(recall: Recall, path: str | Path) -> None:
             caption = {"stored": "recalled"}.get(match.kind, match.kind)
         grid[-1, cue].set_xlabel(caption, fontsize=9)
         for axes, name in zip(grid[:, cue], names, strict=True):
-            axes.imshow(PALETTE[panels[name]], interpolation="nearest")
+            axes.imshow(panels[name], interpolation="nearest")
             axes.set(xticks=[], yticks=[], frame_on=False, ylabel="" if cue else name)
     save_figure(figure, path)
 
 
 def plot_trace(recall: Recall, path: str | Path) -> None:
-    """Energy, and overlap with the nearest stored pattern, after each flip."""
+    """Energy, and overlap with the nearest stored pattern, after each flip; or trajectories."""
+    if isinstance(recall.results, Flow):
+        labels = [f"cue {plain(label)}" for label in recall.cues.labels[:MOST_CUES]]
+        save_figure(plot_trajectories(recall.results.trajectories[:MOST_CUES], labels), path)
+        return
     figure = Figure((9, 3.4), layout="constrained")
     energy, overlap = figure.subplots(1, 2, sharex=True)
     for cue in _shown(recall):
@@ -97,20 +110,25 @@ def plot_trace(recall: Recall, path: str | Path) -> None:
 
 
 def animate(recall: Recall, path: str | Path) -> None:
-    """The cues relaxing side by side, flip by flip, as a GIF."""
+    """The cues relaxing side by side, by flips or by steps, as a GIF."""
     if Path(path).suffix.lower() != ".gif":
         raise InputError(f"{path}: an animation's name must end in .gif")
     paths = [recall.path(cue) for cue in _shown(recall)]
-    longest = max(map(len, paths))
+    # Potentials go on settling long after the last output has moved.
+    longest = (
+        max(np.flatnonzero((states != states[-1]).any(axis=1)).max(initial=-1) for states in paths)
+        + 2
+    )
     frames = []
     for flips in np.linspace(0, longest - 1, min(longest, MOST_FRAMES)).astype(int):
         panels = [
             _colours(recall, states[min(flips, len(states) - 1)], _target(recall, cue))
             for cue, states in enumerate(paths)
         ]
-        strip = np.hstack([np.pad(panel, 1, constant_values=PAPER) for panel in panels])
-        zoom = int(np.clip(800 // max(strip.shape), 1, 24))
-        frames.append(Image.fromarray(PALETTE[strip.repeat(zoom, 0).repeat(zoom, 1)]))
+        paper = tuple(PALETTE[PAPER].tolist())
+        strip = np.hstack([ImageOps.expand(Image.fromarray(panel), 1, paper) for panel in panels])
+        zoom = int(np.clip(800 // max(strip.shape[:2]), 1, 24))
+        frames.append(Image.fromarray(strip.repeat(zoom, 0).repeat(zoom, 1)))
     milliseconds = [max(60, min(300, 3000 // len(frames)))] * len(frames)
     milliseconds[0], milliseconds[-1] = 900, 1500
     with replacing(path) as draft:

@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfield_fpga.config import RANGES, CoreConfig, index_bits
+from hopfield_fpga.continuous.relaxing import Flow, continuous_core, relax
 from hopfield_fpga.device import Device
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.memory.patterns import Patterns, as_patterns
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.memory.training import fitted
-from hopfield_fpga.network import Floats, Network, Spins
+from hopfield_fpga.network import Floats, Network, Spins, real_array
 from hopfield_fpga.results import Results
 
 REPLICAS = 16
 ROWS_AT_ONCE = 1024  # bounds the table of overlaps
+MOST_TRAJECTORIES = 16
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Recall:
     memory: Memory  # as the core held it
     cues: Patterns
     starts: Spins  # the cues, with their unknown pixels filled
-    results: Results
+    results: Results  # a `Flow` after continuous updates
     matches: list[Match]  # one for each cue; none if the network has no patterns
     input_gain: float = 0.0
 
@@ -48,8 +50,12 @@ class Recall:
             raise InputError("this needs the flips: recall with trace=True")
         return self.results.traces[cue].neurons
 
-    def path(self, cue: int) -> Spins:
-        """The state at the start, and after each traced flip."""
+    def path(self, cue: int) -> Spins | Floats:
+        """The state at the start and after each traced flip, or the outputs after each step."""
+        if isinstance(self.results, Flow):
+            if cue >= len(self.results.trajectories):
+                raise InputError(f"trace=True keeps the first {MOST_TRAJECTORIES} trajectories")
+            return self.results.trajectories[cue].outputs
         neurons = self.flipped(cue)
         steps = np.ones((len(neurons) + 1, self.starts.shape[1]), np.int8)
         steps[0] = self.starts[cue]
@@ -65,7 +71,9 @@ class Recall:
         return -pairs / 2 - np.abs(offsets).sum(axis=1)
 
 
-def core_settings(memory: Memory, cues: int, trace: bool = False) -> dict[str, Any]:
+def core_settings(
+    memory: Memory, cues: int, trace: bool = False, update: str = "sequential"
+) -> dict[str, Any]:
     """A core that holds the memory exactly, and relaxes that many cues together."""
     network = memory.network
     settings = {
@@ -74,7 +82,9 @@ def core_settings(memory: Memory, cues: int, trace: bool = False) -> dict[str, A
         "replicas": 1 if trace or cues == 1 else REPLICAS,
         "noise": False,
     }
-    if trace:
+    if update == "continuous":
+        settings = continuous_core(network.neurons, weight_bits=memory.weight_bits)
+    elif trace:
         settings["trace_depth"] = 8 << index_bits(network.neurons)
     if network.biases.any():
         settings["bias_bits"] = RANGES["bias_bits"][1]
@@ -86,6 +96,7 @@ def recall(
     cues: Patterns | ArrayLike,
     device: Device | None = None,
     *,
+    update: str = "sequential",
     clamp: bool = False,
     input_gain: float = 0.0,
     trace: bool = False,
@@ -94,15 +105,22 @@ def recall(
     """Loads the memory and relaxes the cues, on the model of a core that fits if given no device.
 
     `clamp` holds the known pixels, and `input_gain` keeps them on as an external input.
-    The other options are those of `Device.recall`.
+    The other options are those of `Device.recall`. Continuous updates take `max_sweeps`, `seed`
+    and the fields of `Dynamics`, and start from the cues' grey levels.
     """
     cues = as_patterns(cues, memory.shape)
-    device = device or Device(CoreConfig(**core_settings(memory, len(cues), trace)))
+    device = device or Device(CoreConfig(**core_settings(memory, len(cues), trace, update)))
     memory = fitted(memory, device.config)
+    if update == "continuous":
+        flow = _flow(memory.network, cues, device, clamp, input_gain, trace, **options)
+        if flow.interrupted:
+            raise KeyboardInterrupt
+        return Recall(memory, cues, cues.spins, flow, classify(memory, flow.states), input_gain)
     scale = device.load(memory.network).scale
     starts = _filled(cues, memory.network)
     results = device.recall(
         starts,
+        update=update,
         clamp=cues.known if clamp else None,
         known=cues.known,
         input_gain=input_gain,
@@ -111,6 +129,34 @@ def recall(
     )
     held_gain = round(input_gain * scale) / scale
     return Recall(memory, cues, starts, results, classify(memory, results.states), held_gain)
+
+
+def _flow(
+    network: Network,
+    cues: Patterns,
+    device: Device,
+    clamp: bool,
+    input_gain: float,
+    trace: bool,
+    *,
+    max_sweeps: int | None = None,
+    seed: int = 0,
+    **dynamics: Any,
+) -> Flow:
+    if real_array("input_gain", input_gain) < 0:
+        raise InputError(f"input_gain cannot be negative, as {input_gain:g} is")
+    levels = cues.levels * cues.known
+    return relax(
+        network,
+        levels,
+        device,
+        inputs=input_gain * levels if input_gain else None,
+        clamp=cues.known if clamp else None,
+        jitter_seed=seed,
+        record=int(trace),
+        recorded=MOST_TRAJECTORIES,
+        **{"max_steps": max_sweeps} | dynamics,
+    )
 
 
 def _filled(cues: Patterns, network: Network) -> Spins:

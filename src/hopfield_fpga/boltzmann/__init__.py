@@ -1,0 +1,1 @@
+"""The Boltzmann machine: sampling at a fixed temperature, and learning from the samples."""

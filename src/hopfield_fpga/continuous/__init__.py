@@ -1,0 +1,1 @@
+"""The continuous Hopfield network: potentials that follow a circuit's equations."""
