@@ -1,10 +1,13 @@
 """`hopfield verify`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 
-from hopfield_fpga.cli.options import add_core_options, chosen_core
+from hopfield_fpga.cli.options import add_core_options, chosen_core, overrides
 from hopfield_fpga.cli.report import Report
+from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.export.block import read_block
 from hopfield_fpga.progress import log
 from hopfield_fpga.sim.verify import SIMULATORS, verify
 
@@ -20,17 +23,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_core_options(parser)
 
 
+def _claimed_core(args: Namespace) -> CoreConfig:
+    """The file's own core, unless the options name another."""
+    if args.preset or args.config:
+        return chosen_core(args)
+    return CoreConfig.from_settings(asdict(read_block(args.verilog)[0].config), **overrides(args))
+
+
 def run(args: Namespace) -> Report:
-    config = chosen_core(args)
-    log.info("Core: %s", config)
-    verdict = verify(
-        config,
-        simulator=args.simulator,
-        verilog=args.verilog.read_text() if args.verilog else None,
-        cycles=args.cycles,
-        seed=args.seed,
-        waveform=args.waveform,
-    )
+    options = {name: getattr(args, name) for name in ("simulator", "cycles", "seed", "waveform")}
+    if args.verilog:
+        from hopfield_fpga.export.checking import verify_file
+
+        verdict = verify_file(args.verilog, _claimed_core(args), **options)
+    else:
+        config = chosen_core(args)
+        log.info("Core: %s", config)
+        verdict = verify(config, **options)
     data = {
         "cycles_compared": verdict.cycles_compared,
         "mismatches": verdict.mismatches,

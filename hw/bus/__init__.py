@@ -1,0 +1,1 @@
+"""Bridges from a processor's bus to the core's two streams."""

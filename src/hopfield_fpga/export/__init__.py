@@ -1,0 +1,1 @@
+"""A core as a folder of Verilog, C and a testbench, for use with no Python."""

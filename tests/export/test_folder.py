@@ -1,0 +1,141 @@
+import errno
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from hopfield_fpga import CoreConfig, InputError, Network, generate
+from hopfield_fpga.export.block import BUSES, read_block
+from hopfield_fpga.export.checking import run_testbench
+from hopfield_fpga.sim.tools import run_tool
+
+BARE = dict.fromkeys(("noise", "random_order", "inputs", "parallel"), False) | {"trace_depth": 0}
+CORES = {
+    "two neurons": (CoreConfig(2, 2, sweep_bits=4, **BARE), "axi4lite"),
+    "one bit, folded": (CoreConfig(5, 1, lanes=2, **BARE), "stream"),
+    "every feature": (
+        CoreConfig(4, 16, replicas=2, learning=True, continuous=True, trace_depth=8),
+        "wishbone",
+    ),
+}
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def failure(folder):
+    files = contents(folder)
+    return run_testbench(files["hopfield.v"], files["hopfield_tb.v"])
+
+
+@pytest.mark.parametrize("bus", BUSES)
+def test_the_testbench_passes(bus, exported):
+    assert failure(exported(bus)) is None
+
+
+@pytest.mark.parametrize("name", CORES)
+def test_other_cores_pass_and_their_header_compiles(name, tmp_path):
+    config, bus = CORES[name]
+    generate(tmp_path, config, bus=bus)
+    assert failure(tmp_path) is None
+    assert read_block(tmp_path / "hopfield.v")[0].config == config
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
+    subprocess.run(["cc", *strict, "hopfield_example.c"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    ("module", "good", "bad", "message"),
+    [
+        ("core__monitor", ") + $signed", ") - $signed", "reply|word read|monitor"),
+        ("bridge", " & ", " | ", "FAIL"),
+        ("core__decoder", "fetching = 1'h1", "fetching = 1'h0", "cycles without a word"),
+    ],
+)
+def test_the_testbench_fails_on_a_broken_core(module, good, bad, message, exported):
+    files = contents(exported("wishbone"))
+    design = files["hopfield.v"]
+    start = design.index(f"module on_wishbone__{module}(")
+    broken = design[:start] + design[start:].replace(good, bad, 1)
+    assert re.search(message, run_testbench(broken, files["hopfield_tb.v"]))
+
+
+def test_a_design_that_stops_time_fails(exported, monkeypatch):
+    monkeypatch.setattr("hopfield_fpga.export.checking.PATIENCE_SECONDS", 0.2)
+    files = contents(exported("stream"))
+    endless = files["hopfield.v"].replace("endmodule", "initial while (1); endmodule", 1)
+    assert "no verdict" in run_testbench(endless, files["hopfield_tb.v"])
+
+
+def test_the_lint_target_passes(exported):
+    folder = exported("axi4lite")
+    core = yaml.safe_load((folder / "hopfield.core").read_text())
+    target = core["targets"]["lint"]
+    files = [file for name in target["filesets"] for file in core["filesets"][name]["files"]]
+    options = [*target["flow_options"]["verilator_options"], "--top-module", target["toplevel"]]
+    assert "%Warning" not in run_tool(
+        "verilator", ["verilator", "--lint-only", *options, *files], folder
+    )
+
+
+def test_cores_of_different_names_coexist(exported, tmp_path):
+    folders = [exported(bus) for bus in BUSES]
+    sources = [str(folder / "hopfield.v") for folder in folders]
+    assert run_tool("iverilog", ["iverilog", "-g2005", "-tnull", *sources], tmp_path) == ""
+    includes = "".join(f'#include "{folder}/hopfield.h"\n' for folder in folders)
+    total = " + ".join(f"ON_{bus.upper()}_NEURONS" for bus in BUSES)
+    (tmp_path / "all.c").write_text(f"{includes}int neurons = {total};\n")
+    subprocess.run(["cc", "-Wall", "-Werror", "-fsyntax-only", "all.c"], cwd=tmp_path, check=True)
+
+
+def test_another_process_writes_the_same_bytes_with_no_paths(exported, tmp_path):
+    options = "--preset icestick --neurons 8 --lanes 8 --bus axi4lite --name on_axi4lite".split()  # noqa: SIM905
+    command = [sys.executable, "-m", "hopfield_fpga", "generate", "-o", tmp_path / "a b", *options]
+    subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "1"}, check=True)
+    files = contents(tmp_path / "a b")
+    assert files == contents(exported("axi4lite"))
+    assert re.findall(r"/\w+/\w+|\.py\b", "".join(files.values())) == []
+
+
+def test_a_baked_network_is_checked_weight_by_weight(tiny, tmp_path):
+    weights = np.ones((5, 5)) - np.eye(5)
+    generate(tmp_path / "a", tiny, network=Network(weights))
+    weights[1, 3] = weights[3, 1] = 0
+    generate(tmp_path / "b", tiny, network=Network(weights))
+    assert failure(tmp_path / "a") is None
+    other = contents(tmp_path / "b")["hopfield.v"]
+    assert "FAIL" in run_testbench(other, contents(tmp_path / "a")["hopfield_tb.v"])
+
+
+def test_a_users_files_are_left_alone(tiny, tmp_path):
+    (tmp_path / "hopfield.h").write_text("mine")
+    with pytest.raises(InputError, match=r"hopfield\.h: .* left alone"):
+        generate(tmp_path, tiny)
+    assert contents(tmp_path) == {"hopfield.h": "mine"}
+
+
+def test_only_a_core_of_the_same_name_is_replaced(tiny, tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").write_text("mine")
+    generate(tmp_path, tiny)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="its own folder"):
+        generate(tmp_path, tiny, name="other")
+
+    def fill_the_disk(path, data, write=Path.write_bytes):
+        if path.suffix == ".core":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(Path, "write_bytes", fill_the_disk)
+        generate(tmp_path, tiny, bus="wishbone")
+    assert contents(tmp_path) == before
+
+    generate(tmp_path, tiny, bus="wishbone")
+    assert read_block(tmp_path / "hopfield.v")[0].bus == "wishbone"
+    assert contents(tmp_path)["notes.txt"] == "mine"
