@@ -1,0 +1,79 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hopfield_fpga import CoreConfig
+from hopfield_fpga.config import ceil_div
+from hopfield_fpga.golden_model.ports import Inputs, Ports
+from hopfield_fpga.hw.bus.register_map import Address, Flag
+from hopfield_fpga.program import Program
+from hopfield_fpga.protocol import Mode, Opcode, Register, Update, command
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "datasheet.md").read_text()
+
+
+def test_every_code_is_listed():
+    members = [member for table in (Opcode, Register, Address, Flag) for member in table]
+    codes = {(f"0x{member.value:02X}", member.name) for member in members}
+    assert set(re.findall(r"^\| (0x\w+) \| `(\w+)`", PAGE, re.MULTILINE)) == codes
+
+
+def test_the_boxes_are_the_files():
+    boxes = set(re.findall(r"\[(\w+)\]", PAGE.split("```")[1]))
+    files = {path.stem for path in (ROOT / "hw").glob("*.py")}
+    assert boxes == files - {"__init__", "core", "logic", "verilog"}
+
+
+def test_the_stream_diagram_is_the_models():
+    waves = dict(re.findall(r"^(\w+) +([_‾]+)$", PAGE, re.MULTILINE))
+    ports, words = Ports(CoreConfig(8)), [command(Opcode.CUE), 0, command(Opcode.READ_STATE)]
+    for cycle in range(len(waves["busy"])):
+        levels = {name: int(wave[cycle] == "‾") for name, wave in waves.items()}
+        for name in ("command_ready", "busy", "reply_valid"):
+            assert ports.outputs[name] == levels[name], (name, cycle)
+        valid = levels["command_valid"]
+        ports.clock(Inputs(0, valid, words.pop(0) if valid else 0, levels["reply_ready"]))
+
+
+@pytest.mark.parametrize("lanes", [40, 8])
+@pytest.mark.parametrize("pipeline", ["short", "deep"])
+def test_the_cycle_counts_are_the_models(pipeline, lanes):
+    rows = re.findall(r"^\| `\w+` \|.*\| (\d+) \| (\d+) \|$", PAGE, re.MULTILINE)
+    loop, settled, decide = (int(row[pipeline == "deep"]) for row in rows)
+    config = CoreConfig(40, lanes=lanes, window=8, replicas=4, pipeline=pipeline)
+    ports, n, w, p, beats = Ports(config), 40, 5, 2, 40 // lanes
+
+    def further(opcode, operand=0, payload=None):
+        program = Program(config, n)
+        program.send(opcode, operand, payload)
+        words, cycles = program.words.tolist(), -4
+        while words or ports.outputs["busy"]:
+            word = words.pop(0) if words and ports.outputs["command_ready"] else None
+            ports.clock(Inputs(0, word is not None, word or 0, 1))
+            cycles += 1
+        return cycles
+
+    def run(update, sweeps, tie=3):
+        """With no weights, tie 3 flips every neuron in every sweep, and tie 0 none."""
+        further(Register.SWEEP_LIMIT, sweeps)
+        further(Opcode.BIASES, payload=np.zeros(n))  # so that each run rebuilds
+        cycles = further(Opcode.RUN, Mode(last_replica=3, update=update, tie=tie).pack())
+        assert cycles == ports.core.cycles
+        return cycles
+
+    assert further(Register.TRACE_SKIP) == 0
+    assert further(Opcode.BIASES, payload=np.zeros(n)) == n
+    assert further(Opcode.CUE, payload=np.zeros(p)) == w + p
+    assert further(Opcode.RANDOM_CUE) == w
+    assert further(Opcode.READ_STATE) == w * (settled + beats + 1) + p
+    assert further(Opcode.READ_FIELDS) == n * (settled + beats + 2)
+
+    turn = beats * max(4, ceil_div(loop + beats - 1, beats))
+    parallel = beats * (w + ceil_div(decide + beats, beats) + 2) + beats * (2 + n)
+    sweeps = {Update.SEQUENTIAL: turn * (w + n), Update.RANDOM: turn * (64 + n)}
+    for update, cycles in (sweeps | {Update.BLOCKS: 4 * parallel}).items():
+        assert run(update, 2) - run(update, 1) == cycles
+    assert run(Update.BLOCKS, 1) - run(Update.BLOCKS, 1, tie=0) == 4 * beats * (2 + n)
