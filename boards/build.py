@@ -20,6 +20,8 @@ from hopfield_fpga.progress import log
 SEEDS = (1, 2, 3)
 NEAR_MISS = 0.9  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
+# On a crowded ECP5 the default router never finishes with the last few hundred wires.
+PLACE_OPTIONS = {"ice40": [], "ecp5": ["--placer", "static", "--router", "router2"]}
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -112,6 +114,7 @@ class Flow:
         netlist, clock = self.synthesise(), self.design.clock.mhz
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
+        place += [*PLACE_OPTIONS[self.design.board.chip.family], "--detailed-timing-report"]
 
         def make(folder: Path) -> None:
             log.info("Placing and routing with seed %d in %s", seed, folder)

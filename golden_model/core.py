@@ -54,7 +54,9 @@ Command = Generator[Action, Any, None]
 class Core:
     """The golden model. `exchange` runs it at full speed, and `Ports` a cycle at a time."""
 
-    def __init__(self, config: CoreConfig, events: int = 0) -> None:
+    def __init__(
+        self, config: CoreConfig, events: int = 0, baked_neurons: int | None = None
+    ) -> None:
         self.config = config
         self.timing = Timing(config)
         self.machine = Machine.blank(config, events)
@@ -62,7 +64,7 @@ class Core:
         self.known = np.zeros_like(self.machine.frozen)
         self.clamped = np.zeros_like(self.machine.frozen)
         self._scalars = self.machine.scalars[0]
-        self._settings = protocol.registers(config)
+        self._settings = protocol.registers(config, baked_neurons)
         self._limits = protocol.operand_limits(config)
         self._updates = protocol.updates(config)
         self._status = protocol.status_record(config)

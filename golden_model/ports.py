@@ -33,8 +33,8 @@ class Ports:
     are masked where nothing has defined them.
     """
 
-    def __init__(self, config: CoreConfig) -> None:
-        self.core = Core(config, MAX_EVENTS)
+    def __init__(self, config: CoreConfig, baked_neurons: int | None = None) -> None:
+        self.core = Core(config, MAX_EVENTS, baked_neurons)
         shape = (config.replicas, config.beats * config.lanes)
         self.sums, self.sums_defined = np.zeros(shape, np.int64), np.zeros(shape, np.bool_)
         self.states, self.states_defined = np.zeros(shape, np.int64), np.zeros(shape, np.bool_)

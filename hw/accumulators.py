@@ -6,11 +6,21 @@ from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal
 from amaranth.vendor import LatticePlatform
 
 from hopfield_fpga.config import CoreConfig, ceil_div
-from hopfield_fpga.hw.logic import Table, any_of, fanout_copy, gated, join, named, register, split
+from hopfield_fpga.hw.logic import (
+    Table,
+    add_with_carry,
+    any_of,
+    fanout_copy,
+    gated,
+    join,
+    named,
+    register,
+    split,
+)
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.timing import Timing
 
-LANES_PER_COPY = 8  # of the control signals
+LANES_PER_COPY = 4  # of the control signals
 PROBE_LANES = 64  # in each of the wires that the bench watches; it reads up to 2,048 bits
 
 
@@ -106,7 +116,7 @@ class Bank(Elaboratable):
                 self._lanes, operands, totals, self.outputs, strict=True
             ):
                 ring = [Signal.like(output, name="ring") for _ in range(config.beats)]
-                m.d.comb += total.eq(_add(ring[-1], operand, carry))
+                m.d.comb += total.eq(add_with_carry(ring[-1], operand, carry))
                 with m.If(turning):
                     m.d.sync += Cat(ring).eq(Cat(total, *ring[:-1]))
                 with m.If(row.op.clear):
@@ -131,7 +141,7 @@ class Bank(Elaboratable):
             if ecp5:
                 m.d.comb += total.eq(_ecp5_add(m, held, keep, operand, carry))
             else:
-                m.d.comb += total.eq(_add(gated(keep, held), operand, carry))
+                m.d.comb += total.eq(add_with_carry(gated(keep, held), operand, carry))
             m.d.sync += output.eq(Mux(hidden[lane // config.window], 0, total))
         return m
 
@@ -143,10 +153,6 @@ class Bank(Elaboratable):
         scaled = Mux(half, Cat(code, code[-1]), Cat(Const(0), code))
         inverted = scaled ^ (~up).replicate(len(scaled))
         return register(m, Mux(skip, 0, inverted), "operand").as_signed()
-
-
-def _add(held: Any, operand: Any, carry: Any) -> Any:
-    return (Cat(carry, held).as_signed() + Cat(carry, operand).as_signed())[1:]
 
 
 def _ecp5_add(m: Module, held: Any, keep: Any, operand: Any, carry: Any) -> Any:

@@ -7,7 +7,7 @@ from amaranth import Cat, Elaboratable, Module, Mux, Signal
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.fields import Fields
-from hopfield_fpga.hw.logic import gated, named
+from hopfield_fpga.hw.logic import add_with_carry, gated, named
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.timing import Timing
 
@@ -32,12 +32,14 @@ class Comparators(Elaboratable):
     def elaborate(self, platform: Any) -> Module:
         m, op, window = Module(), self._op, self._window
         states, lanes = window.states, len(window.states)
-        negative = Cat(field[-1] for field in window.fields)
-        zero = named(m, Cat(field == 0 for field in window.fields), "zero")
+        opposed = Cat(~pull[-1] for pull in window.pulls)
+        tied = Cat(pull == Cat(s).as_signed() for pull, s in zip(window.pulls, states, strict=True))
+        tied = named(m, tied, "tied")
         on_tie = gated(self._tie[1], states) | gated(self._tie[0], ~states)
-        wants = zero & on_tie | ~zero & ~(negative ^ states)
+        wants = tied & on_tie | ~tied & opposed
         if self._thresholds:
-            wants = Mux(op.hot, Cat(map(_within, states, window.fields, self._thresholds)), wants)
+            slacks = map(add_with_carry, self._thresholds, window.pulls, states)
+            wants = Mux(op.hot, Cat(~slack[-1] for slack in slacks), wants)
         differing = op.half.replicate(lanes) | window.cues ^ states
         m.d.sync += [
             self.wants.eq(window.in_range & Mux(op.cue, differing, wants & ~window.clamped)),
@@ -45,9 +47,3 @@ class Comparators(Elaboratable):
             self.in_range.eq(window.in_range),
         ]
         return m
-
-
-def _within(state: Any, field: Any, threshold: Any) -> Any:
-    """Whether threshold - s h is not negative, in one carry chain."""
-    inverted = field.as_unsigned() ^ state.replicate(len(field))
-    return ~(Cat(state, threshold).as_signed() + Cat(state, inverted).as_signed())[-1]

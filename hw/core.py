@@ -83,7 +83,7 @@ class Core(wiring.Component):
 
         weights = add(WeightRam(config, pipeline, loader.weights, learned_weights, network))
         add(Accumulators(config, pipeline, weights.tiles, fields.sums))
-        monitor = add(Monitor(config, pipeline, fields.fields, weights.own, self.monitor))
+        monitor = add(Monitor(config, pipeline, fields, weights.own, self.monitor))
         reporter = add(Reporter(config, pipeline, decoder, self.reply, fields.sums))
 
         sweepers = [scanner, stepper]

@@ -26,8 +26,7 @@ class Decoder(Elaboratable):
         self._limits = protocol.operand_limits(config)
         self._held = {opcode: Signal(name=f"holds_{opcode:02x}") for opcode in self._limits}
         self._starts = {opcode: Signal(name=f"starts_{opcode:02x}") for opcode in self._limits}
-        settings = protocol.registers(config)
-        settings[Register.LAST_NEURON] = settings[Register.LAST_NEURON]._replace(reset=neurons - 1)
+        settings = protocol.registers(config, neurons)
         self.registers = {
             register: Signal(setting.bits, init=setting.reset, name=register.name.lower())
             for register, setting in settings.items()

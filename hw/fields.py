@@ -35,8 +35,9 @@ class Fields(Elaboratable):
             Signal(signed(config.sum_bits), name="sum", reset_less=True) for _ in range(lanes)
         ]  # in
         self.end = Signal(range(config.neurons))  # in: the last neuron that is in range
-        self.fields = [
-            Signal(signed(config.field_bits), name="field", reset_less=True) for _ in range(lanes)
+        # Each field, inverted where the state is +1. Adding the state bit gives -s h.
+        self.pulls = [
+            Signal(signed(config.field_bits), name="pull", reset_less=True) for _ in range(lanes)
         ]
         self.states = Signal(lanes, reset_less=True)  # after the operation's own flip
         self.flipped = Signal(lanes, reset_less=True)
@@ -47,7 +48,7 @@ class Fields(Elaboratable):
     def elaborate(self, platform: Any) -> Module:
         m, config, timing, decoder = Module(), self._config, self._timing, self._decoder
         self._platform = platform
-        cue_stage = timing.window - 1 if config.inputs else timing.field
+        cue_stage = timing.window - 2 if config.inputs else timing.field
         cues = self._plane(m, "cue_plane", cue_stage, Opcode.CUE, Opcode.RANDOM_CUE)
         m.d.comb += self.cues.eq(register(m, cues, "cues", timing.field - cue_stage))
         if config.inputs:
@@ -56,15 +57,15 @@ class Fields(Elaboratable):
             known = self._plane(m, "known_plane", cue_stage, Opcode.KNOWN)
             gain = decoder.registers[Register.INPUT_GAIN]
             loss = register(m, -gain, "negative_gain")
-            offsets = [
-                register(m, bias + gated(known[lane], Mux(cues[lane], gain, loss)), "offset")
-                for lane, bias in enumerate(self._biases(m, cue_stage))
-            ]
+            offsets = []
+            for lane, bias in enumerate(self._biases(m, cue_stage + 1)):
+                external = register(m, gated(known[lane], Mux(cues[lane], gain, loss)), "external")
+                offsets.append(register(m, bias + external, "offset"))
         else:
             offsets = self._biases(m, timing.window)
-        for field, total, offset in zip(self.fields, self.sums, offsets, strict=True):
-            m.d.sync += field.eq(total + offset)
-        self._keep_states(m)
+        states = self._keep_states(m)
+        for pull, total, offset, state in zip(self.pulls, self.sums, offsets, states, strict=True):
+            m.d.sync += pull.eq(total + offset ^ Cat(state).as_signed())
         self._mark_range(m)
         return m
 
@@ -102,9 +103,10 @@ class Fields(Elaboratable):
         word = self._read(m, table, stage, "window")
         return [word.word_select(lane, bits).as_signed() for lane in range(lanes)]
 
-    def _keep_states(self, m: Module) -> None:
-        """A run of flips in one window outpaces the memory, so the last word is passed forward."""
-        config, stage = self._config, self._timing.field
+    def _keep_states(self, m: Module) -> Any:
+        """Gives them at stage `window`. Flips outpace the memory, so the last word is passed on."""
+        config, stage = self._config, self._timing.window
+        states = Signal(config.window, name="latest", reset_less=True)
         reading, changing, writing = (self._pipeline[stage - n] for n in (2, 1, 0))
         table = Table(m, "state_plane", config.window, plane_depth(config))
         table.prefer_block_ram(self._platform)
@@ -113,11 +115,12 @@ class Fields(Elaboratable):
             m.d.sync += held.eq(reading.address)
         same = register(m, held == reading.address, "same")
         flipped = register(m, gated(reading.flip, one_hot(reading.lane, config.window)), "flipping")
-        word = named(m, Mux(same, self.states, table.read(reading.address)), "before")
+        word = named(m, Mux(same, states, table.read(reading.address)), "before")
         with m.If(changing.valid):
-            m.d.sync += self.states.eq(Mux(changing.up, word | flipped, word & ~flipped))
-        m.d.sync += self.flipped.eq(flipped)
-        table.write(writing.address, self.states, writing.flip)
+            m.d.sync += states.eq(Mux(changing.up, word | flipped, word & ~flipped))
+        m.d.sync += [self.states.eq(states), self.flipped.eq(register(m, flipped, "flipping"))]
+        table.write(writing.address, states, writing.flip)
+        return states
 
     def _mark_range(self, m: Module) -> None:
         """From the operation's neuron (after it, if it flips) to `end`, or that neuron alone."""

@@ -15,7 +15,7 @@ from hopfield_fpga.protocol import Opcode, Register
 
 
 class Integrator(Elaboratable):
-    """A step looks at each neuron of replica 0, lists those whose output moves, and adds their rows.
+    """A step looks at replica 0's neurons, lists those whose output moves, and adds their rows.
 
     A fresh run first takes `levels` steps with frozen potentials, in which the outputs leave zero.
     """

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from operator import or_
+from operator import add, or_
 from typing import Any
 
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.memory import Memory
 from amaranth.vendor import SiliconBluePlatform
+
+MULTIPLIER_BITS = 16
 
 
 def register(m: Module, value: Any, name: str = "stage", stages: int = 1) -> Any:
@@ -104,6 +106,29 @@ def pick(m: Module, values: Sequence[Any], index: Any, stages: int) -> Any:
         ]
         index, stages = register(m, index[2:], "index"), 1
     return register(m, Array(values)[index] if len(values) > 1 else values[0], "picked", stages)
+
+
+def add_with_carry(a: Any, b: Any, carry: Any) -> Any:
+    """Signed a + b + carry, as one carry chain.
+
+    Giving `carry` to both operands would do too, but can send nextpnr-ice40 round in circles.
+    """
+    return (Cat(Const(1), a).as_signed() + Cat(carry, b).as_signed())[1:]
+
+
+def multiply(m: Module, narrow: Any, wide: Any, name: str) -> Any:
+    """The product, two cycles later: each DSP block gets a cycle to itself, and then their sum."""
+    starts = range(0, len(wide), MULTIPLIER_BITS)
+    parts = [wide[start : start + MULTIPLIER_BITS] for start in starts]
+    if wide.shape().signed:
+        parts[-1] = parts[-1].as_signed()
+    terms = [
+        register(m, narrow * part, name).shift_left(start)
+        for start, part in zip(starts, parts, strict=True)
+    ]
+    total = reduce(add, terms)[: len(narrow) + len(wide)]
+    signed = narrow.shape().signed or wide.shape().signed
+    return register(m, total.as_signed() if signed else total, name)
 
 
 class Table:

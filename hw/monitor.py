@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from amaranth import Elaboratable, Module, Mux, Signal, signed
+from amaranth import Cat, Elaboratable, Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
 from hopfield_fpga.config import CoreConfig, index_bits
-from hopfield_fpga.hw.logic import Table, gated, named, pick, register
+from hopfield_fpga.hw.fields import Fields
+from hopfield_fpga.hw.logic import Table, gated, pick, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.timing import Timing
 
@@ -34,24 +35,24 @@ class Monitor(Elaboratable):
     """
 
     def __init__(
-        self, config: CoreConfig, pipeline: Pipeline, fields: list[Any], own: Any, port: Any
+        self, config: CoreConfig, pipeline: Pipeline, window: Fields, own: Any, port: Any
     ) -> None:
-        self._config, self._pipeline, self._fields, self._own = config, pipeline, fields, own
+        self._config, self._pipeline, self._window, self._own = config, pipeline, window, own
         self.port = port
         self.field = Signal(signed(config.field_bits))  # the operation's own, at stage `picked`
         self.flips = Signal(config.flip_bits, reset_less=True)
 
     def elaborate(self, platform: Any) -> Module:
         m, config, timing = Module(), self._config, Timing(self._config)
-        field, lane = self.field, self._pipeline[timing.field].lane
-        m.d.comb += field.eq(pick(m, self._fields, lane, timing.encoder))
+        lanes = list(map(Cat, self._window.states, self._window.pulls))
+        picked = pick(m, lanes, self._pipeline[timing.field].lane, timing.encoder)
+        field, pull = self.field, picked[1:].as_signed()
+        m.d.comb += field.eq(pull ^ picked[0].as_signed())
 
+        op = self._pipeline[timing.picked - 1]
+        rest = register(m, Mux(op.half, self._own + (op.up << 1), self._own + op.up << 2), "rest")
         op = self._pipeline[timing.picked]
-        push = named(m, Mux(op.up, -field, field), "push")
-        change = Mux(op.half, push << 1, push << 2)
-        if config.self_feedback:
-            change = change + Mux(op.half, self._own, self._own << 2)
-        change = register(m, gated(op.flip, change), "change")
+        change = register(m, gated(op.flip, Mux(op.half, pull << 1, pull << 2) + rest), "change")
 
         op = self._pipeline[timing.picked + 1]
         energies = Table(m, "energies", signed(config.energy_bits), config.replicas)

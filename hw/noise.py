@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, signed
 
 from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, first_set, named, register
+from hopfield_fpga.hw.logic import Table, first_set, multiply, named, register
 from hopfield_fpga.noise_table import (
     ENTRY_BITS,
     FRACTION_BITS,
@@ -83,6 +83,6 @@ class Noise(Elaboratable):
         mantissa = register(m, bits[ZERO_BITS:][:MANTISSA_BITS], "mantissa")
         rom = Table(m, f"rom{place}", ENTRY_BITS, NOISE_TABLE.size, NOISE_TABLE.ravel().tolist())
         entry = register(m, rom.read(Cat(mantissa, octave, metropolis)), "entry")
-        size = register(m, entry * temperature, "product")[SHIFT:]
+        size = multiply(m, entry, temperature, "product")[SHIFT:]
         negative = register(m, bits[-1] & ~metropolis, "negative", Timing.NOISE_TO_WINDOW - 1)
         return Cat(size ^ negative.replicate(len(size)), negative).as_signed()

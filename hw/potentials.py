@@ -8,7 +8,7 @@ from hopfield_fpga.activation import EDGE_FRACTION_BITS, LEVEL_SHIFT, RATE_BITS,
 from hopfield_fpga.config import WORD_BITS, CoreConfig
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.loader import Loader
-from hopfield_fpga.hw.logic import Table, named, register
+from hopfield_fpga.hw.logic import Table, multiply, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.protocol import Opcode, Register
 from hopfield_fpga.timing import Timing
@@ -85,8 +85,8 @@ class Potentials(Elaboratable):
         config = self._config
         spare = config.potential_bits - config.field_bits
         field = self._field[max(0, -spare) : config.field_bits].as_signed()
-        pushed = register(m, field * drive, "pushed", 2).shift_left(max(0, spare))
-        leaked = register(m, potential * leak, "leaked", 2)
+        pushed = multiply(m, drive, field, "pushed").shift_left(max(0, spare))
+        leaked = multiply(m, leak, potential, "leaked")
         change = (pushed - leaked + 2 ** (RATE_BITS - 1)).shift_right(RATE_BITS)
         return register(m, Mux(self.frozen, 0, change), "change")
 
@@ -106,7 +106,7 @@ class Potentials(Elaboratable):
         for sign in (1, -1):  # tanh is odd, so the edge below a level mirrors one above
             table = Array(Const(above.get(sign * n % codes, 0), signed(13)) for n in range(codes))
             edge = register(m, Value.cast(table[level.as_unsigned()]), "edge")
-            bound = register(m, edge * spread[config.sweep_bits :], "bound", 3)
+            bound = register(m, multiply(m, edge, spread[config.sweep_bits :], "bound"), "bound")
             free = register(m, level != sign * config.levels, "free", 4)
             bounds.append((bound.shift_right(EDGE_FRACTION_BITS), free))
         (upper, may_rise), (lower, may_fall) = bounds

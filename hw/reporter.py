@@ -66,6 +66,11 @@ class Reporter(Elaboratable):
         chosen = [
             gated(decoder.holds(op), _select(words, index)) for op, words in self.records.items()
         ]
+        # Only a result is too fresh to wait for a second register.
+        chosen = [
+            register(m, word, "record", config.deep and op != Opcode.READ_RESULT)
+            for op, word in zip(self.records, chosen, strict=True)
+        ]
         if config.readback:
             chosen.append(gated(decoder.holds(Opcode.READ_WEIGHTS), self._weights(m, neuron)))
         value = register(m, any_of(chosen), "value", config.deep)

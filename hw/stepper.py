@@ -8,6 +8,7 @@ from hopfield_fpga.config import CoreConfig, index_bits
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.logic import Table, first_set, named, register
+from hopfield_fpga.hw.pending import Pending
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.sweeps import Sweeps
 from hopfield_fpga.protocol import Register
@@ -43,6 +44,7 @@ class Stepper(Elaboratable):
         self.built = Signal(range(config.replicas + 1))  # in
         self.busy = Signal()
         self.end = Signal(range(config.neurons)) if config.parallel else decoder.last_neuron
+        self._reach = Signal(range(4 * config.neurons), reset_less=True)  # the block's own end
         self.ends = Signal()  # a sweep
         self.stable = Signal()
         self.two_cycle = Signal()
@@ -61,12 +63,12 @@ class Stepper(Elaboratable):
         )
         looking, fetching, applying = Signal(), Signal(), Signal()
 
-        # The block's flips, a window at a time: `pending` and `targets`, then `fetched`.
-        pending, targets = Signal(lanes), Signal(lanes, reset_less=True)
+        m.submodules.pending = pending = Pending(lanes)
         ahead, applied = Signal.like(window, name="ahead"), Signal()
-        several = named(m, _several(m, pending), "several")
-        advance = named(m, tick & (fetching | applying & ~several), "advance")
+        advance = named(m, tick & (fetching | applying & ~pending.several), "advance")
         fetched = self._record(m, platform, ahead, advance, some, differs)
+        m.d.comb += [pending.next.eq(fetched), pending.take.eq(applying & tick)]
+        m.d.comb += pending.clear.eq(fetching)
         with m.If(
             self._pipeline[self._timing.decided].last & self._pipeline[self._timing.decided].step
         ):
@@ -74,20 +76,23 @@ class Stepper(Elaboratable):
         with m.If(advance):
             m.d.sync += ahead.eq(ahead + 1)
 
+        self._closing = register(m, self.end == decoder.last_neuron, "closing")
+        self._last_replica = register(m, replica == decoder.replica, "last_replica")
+
         with m.FSM() as fsm:
             with m.State("idle"):
                 m.d.sync += [replica.eq(0), again.eq(0)]
                 if config.parallel:
                     m.d.sync += [low.eq(0), loading.eq(self.load), self.end.eq(decoder.last_neuron)]
+                    m.d.sync += self._reach.eq(decoder.registers[Register.BLOCK_LAST])
                 with m.If(self.load | self.relax):
                     m.next = "block"
             with m.State("block"), m.If(tick):
                 m.d.sync += [cursor.eq(low), ahead.eq(low[shift:]), some.eq(0), decided.eq(0)]
                 m.d.sync += rebuild.eq(loading & (replica >= self.built))
                 if config.parallel:
-                    reach = named(m, low + decoder.registers[Register.BLOCK_LAST], "reach")
-                    beyond = loading | (reach > decoder.last_neuron)
-                    m.d.sync += self.end.eq(Mux(beyond, decoder.last_neuron, reach))
+                    beyond = loading | (self._reach > decoder.last_neuron)
+                    m.d.sync += self.end.eq(Mux(beyond, decoder.last_neuron, self._reach))
                     with m.If(low == 0):
                         m.d.sync += [changed.eq(0), differs.eq(0)]
                 m.next = "decide"
@@ -108,15 +113,12 @@ class Stepper(Elaboratable):
                     m.next = "apply"
             with m.State("apply"):
                 m.d.comb += applying.eq(1)
-                with m.If(tick & several):
-                    m.d.sync += pending.eq(pending & pending - 1)
-                with m.Elif(tick):
-                    m.d.sync += [Cat(pending, targets).eq(fetched), cursor.eq(next_window)]
+                with m.If(advance):
+                    m.d.sync += cursor.eq(next_window)
                     m.d.sync += applied.eq(next_window[shift : len(cursor)] == end_window)
                     with m.If(applied):
                         m.next = "next"
             with m.State("next"), m.If(tick):
-                m.d.sync += pending.eq(0)
                 self._move_on(m, replica, low, loading, again)
             with m.State("flush"), m.If(tick):  # the last flip reaches the state plane
                 m.next = "idle"
@@ -128,7 +130,7 @@ class Stepper(Elaboratable):
         first = named(m, looking & ~loading & (cursor == 0), "first")
         self._emit(
             m,
-            first_set(m, pending, targets, self._timing.encoder),
+            first_set(m, pending.flips, pending.targets, self._timing.encoder),
             flipping=applying & tick,
             looking=looking,
             replica=replica,
@@ -146,7 +148,9 @@ class Stepper(Elaboratable):
         decoder, finished = self._decoder, Signal(init=1)
         m.next = "block"
         if self._config.parallel:
-            closing = self.end == decoder.last_neuron
+            closing, block_last = self._closing, decoder.registers[Register.BLOCK_LAST]
+            onward = self._reach + block_last + 1
+            m.d.sync += self._reach.eq(Mux(closing, block_last, onward))
             settled = self.stable | self.two_cycle | self._sweeps.at_limit
             m.d.comb += [
                 self.ends.eq(closing & ~loading),
@@ -155,7 +159,7 @@ class Stepper(Elaboratable):
             m.d.sync += [low.eq(Mux(closing, 0, self.end + 1)), again.eq(again | closing)]
         with m.If(finished):
             m.d.sync += [replica.eq(replica + 1), again.eq(0)]
-            with m.If(replica == decoder.replica):
+            with m.If(self._last_replica):
                 m.next = "flush"
 
     def _record(
@@ -167,7 +171,7 @@ class Stepper(Elaboratable):
         depth = 2 ** index_bits(depth)
         decisions = Table(m, "decisions", 2 * config.window, depth).prefer_block_ram(platform)
         decisions.write(op.window, Cat(wants, comparators.targets), op.step)
-        with m.If(op.step & wants.any()):
+        with m.If(self._pipeline[timing.want + 1].step & register(m, wants.any(), "wanted")):
             m.d.sync += some.eq(1)
         if config.parallel:
             # The state of two sweeps ago returns exactly when the same neurons flip again.
@@ -204,17 +208,3 @@ class Stepper(Elaboratable):
             step=looking,
             **{name: late[name] for name in ("replica", "half", "cue", "first", "start", "last")},
         )
-
-
-def _several(m: Module, bits: Any) -> Any:
-    """Whether two or more bits are set, as a tree: a carry chain would be too slow."""
-    nodes = [(bit, Const(0)) for bit in bits]
-    while len(nodes) > 1:
-        nodes = [
-            (
-                named(m, a | b, "one"),
-                named(m, a & b | aa | bb if len(nodes) < len(bits) else a & b, "two"),
-            )
-            for (a, aa), (b, bb) in zip(nodes[::2], nodes[1::2], strict=True)
-        ]
-    return nodes[0][1]

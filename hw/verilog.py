@@ -21,12 +21,14 @@ def to_verilog(component: Any, name: str) -> str:
     }
     text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
-    # A line for each word of a blank memory would be most of the file, and slow every tool.
+    # A line for each word of a large blank memory would be most of the file, and slow every tool.
     return _ZEROED_MEMORY.sub(_zeroing_loop, text)
 
 
 def _zeroing_loop(block: re.Match[str]) -> str:
     memory, last = block.groups()
+    if int(last) < 256:
+        return block[0]
     label = "clear_" + re.sub(r"\W", "_", memory.strip())
     return (
         f"  initial begin : {label}\n    integer word;\n"

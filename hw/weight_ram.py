@@ -33,7 +33,7 @@ def tile_widths(config: CoreConfig) -> list[int]:
 
 
 class WeightRam(Elaboratable):
-    """`tiles` holds the row at stage `row`, and `own` its diagonal entry at stage `picked`."""
+    """`tiles` holds the row at stage `row`, and `own` its diagonal entry just before `picked`."""
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class WeightRam(Elaboratable):
             register(m, write.data.word_select(lane, bits), "own_weight"),
             register(m, write.enable & holds_own, "own_enable"),
         )
-        op = self._pipeline[timing.picked - 1 - config.deep]
+        op = self._pipeline[timing.picked - 2 - config.deep]
         m.d.comb += self.own.eq(register(m, table.read(op.neuron), "own", config.deep))
 
     def _baked(self, tile: int) -> list[int]:

@@ -19,6 +19,7 @@ from hopfield_fpga.sim.stimulus import Scene, Stimulus
 from hopfield_fpga.sim.waveform import Sample, write_waveform
 
 HISTORY = 2000  # cycles in the waveform
+REPORT_EVERY = 500  # cycles
 SIGNED = ("monitor_field", "monitor_energy")
 
 
@@ -27,14 +28,19 @@ class Mismatch(Exception):
 
 
 class Bench:
-    def __init__(self, dut: Any, config: CoreConfig, seed: int) -> None:
-        self.dut, self.model = dut, Ports(config)
+    def __init__(self, dut: Any, job: dict[str, Any]) -> None:
+        self.dut, self.model = dut, Ports(CoreConfig(**job["config"]), job["neurons"])
+        self._report_path = job["report"]
         self.cycles = 0
         self.history: deque[Sample] = deque(maxlen=HISTORY)
         self._probes = Probes(dut, self.model)
-        self._random = random.Random(seed)
+        self._random = random.Random(job["seed"])
         self._half_period = Timer(5, "ns")
         self._driven: Inputs | None = None
+
+    def report(self, **outcome: Any) -> None:
+        with replacing(self._report_path) as draft:
+            draft.write_text(json.dumps({"cycles": self.cycles, **outcome}))
 
     async def power_up(self) -> None:
         await self._clock(Inputs(rst=1))
@@ -56,6 +62,8 @@ class Bench:
             await self._clock(inputs)
             self.model.clock(inputs)
             self.cycles += 1
+            if self.cycles % REPORT_EVERY == 0:
+                self.report()
             if reset:
                 return
 
@@ -91,19 +99,13 @@ def _scenes(bench: Bench, seed: int, cycles: int) -> Iterator[Scene]:
 @cocotb.test()
 async def core_matches_model(dut: Any) -> None:
     job = json.loads(Path(os.environ["HOPFIELD_BENCH"]).read_text())
-    bench = Bench(dut, CoreConfig(**job["config"]), job["seed"])
-
-    def report(**outcome: Any) -> None:
-        with replacing(job["report"]) as draft:
-            draft.write_text(json.dumps({"cycles": bench.cycles, **outcome}))
-
+    bench = Bench(dut, job)
     await bench.power_up()
     try:
         for scene in _scenes(bench, job["seed"], job["cycles"]):
             await bench.play(scene)
-            report()
     except Mismatch as mismatch:
         write_waveform(Path(job["waveform"]), bench.history)
-        report(mismatch=str(mismatch))
+        bench.report(mismatch=str(mismatch))
         raise
-    report(mismatch=None)
+    bench.report(mismatch=None)

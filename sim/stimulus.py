@@ -27,7 +27,7 @@ class Stimulus:
     def __init__(self, model: Core, seed: int) -> None:
         self._model, self._config = model, model.config
         self._rng = np.random.default_rng(seed)
-        self._size = model.config.neurons
+        self._size = model.neurons
 
     def tour(self) -> Iterator[Scene]:
         """Every command and controller: at full size, at the limits of the widths, and small."""

@@ -1,9 +1,12 @@
 """Builds the bench for one core, runs it under cocotb, and reports the first mismatch."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,6 +21,7 @@ from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.tools import tool_environment
 
 SIMULATORS = {"verilator": "verilator", "icarus": "iverilog"}
+STALL_SECONDS = 300  # a broken design can loop for ever within one cycle
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ def verify(
     simulator: str = "verilator",
     verilog: str | None = None,
     top: str = "hopfield",
+    baked_neurons: int | None = None,
     cycles: int = 10_000,
     seed: int = 0,
     waveform: str | Path = "mismatch.vcd",
@@ -49,11 +54,13 @@ def verify(
     """Tours every part of the core, then adds random jobs until `cycles` have been compared.
 
     `verilog` is a design to check in place of a fresh one, and `top` the core's module in it.
+    `baked_neurons` is the size of the network that it holds from power-up, if any.
     """
     tool = one_of("simulator", simulator, SIMULATORS)
     job = {
         "simulator": simulator.lower(),
         "top": top,
+        "neurons": baked_neurons or config.neurons,
         "config": asdict(config),
         "cycles": whole_number("cycles", cycles, 0, 2**63),
         "seed": whole_number("seed", seed, 0, 2**64 - 1),
@@ -93,12 +100,23 @@ def _runner(action: str, job: dict[str, Any], tool: str, work: Path) -> dict[str
         return json.loads(report.read_text()) if report.exists() else {"cycles": 0}
 
     with transcript.open("w") as output, progress_bar(None, "cycles") as bar:
-        process = subprocess.Popen(command, cwd=work, env=environment, stdout=output, stderr=output)
-        while process.poll() is None:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(1)
-            if action == "test" and not bar.disable:
-                bar.update(outcome()["cycles"] - bar.n)
+        process = subprocess.Popen(
+            command, cwd=work, env=environment, stdout=output, stderr=output, process_group=0
+        )
+        cycles, moved = 0, time.monotonic()
+        try:
+            while process.poll() is None:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+                if (reached := outcome()["cycles"]) > cycles:
+                    bar.update(reached - cycles)
+                    cycles, moved = reached, time.monotonic()
+                elif action == "test" and time.monotonic() > moved + STALL_SECONDS:
+                    raise CheckFailed(f"the simulation is stuck after cycle {cycles:,}")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
     if process.returncode if action == "build" else "mismatch" not in outcome():
         tail = transcript.read_text(errors="replace")[-2000:]
         raise CheckFailed(f"the bench failed to {action} under {job['simulator']}:\n{tail}")

@@ -65,9 +65,14 @@ class Device:
 
     def load(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
         """Quantises a network (or a weight matrix), loads it, and says what was lost."""
-        network = network if isinstance(network, Network) else Network(network)
-        self._write(quantise(network, self.config, scale), diagonal=True)
+        self._write(self.adopt(network, scale), diagonal=True)
         return self.network
+
+    def adopt(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
+        """Takes it that the core holds this network already, as a baked bitstream does."""
+        network = network if isinstance(network, Network) else Network(network)
+        self._network, self._diagonal_loaded = quantise(network, self.config, scale), True
+        return self._network
 
     def read_weights(self) -> Integers:
         """The integers in the weight RAM."""

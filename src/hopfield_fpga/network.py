@@ -94,7 +94,7 @@ class Quantised:
         if self.lossless:
             return "exact"
         return (
-            f"rounded with {self.error:.2%} RMS error "
+            f"rounded with {100 * self.error:.2g}% RMS error "
             f"({self.clipped:,} coefficients clipped, {self.zeroed:,} lost to zero)"
         )
 

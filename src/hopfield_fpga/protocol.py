@@ -144,14 +144,14 @@ class Setting(NamedTuple):
     reset: int = 0
 
 
-def registers(config: CoreConfig) -> dict[Register, Setting]:
+def registers(config: CoreConfig, baked_neurons: int | None = None) -> dict[Register, Setting]:
     """The registers that this core has."""
     neuron_bits = index_bits(config.neurons)
     # Cooling steps are far smaller than the multiplier's resolution, and add up below it.
     cooling = Setting(config.temperature_bits + config.sweep_bits)
     narrowing = Setting(config.potential_bits - 1 + config.sweep_bits)
     table = {
-        Register.LAST_NEURON: (True, Setting(neuron_bits, config.neurons - 1)),
+        Register.LAST_NEURON: (True, Setting(neuron_bits, (baked_neurons or config.neurons) - 1)),
         Register.SWEEP_LIMIT: (True, Setting(config.sweep_bits, config.sweep_max)),
         Register.BLOCK_LAST: (config.parallel, Setting(neuron_bits, config.neurons - 1)),
         Register.INPUT_GAIN: (config.inputs, Setting(config.bias_bits - 1)),

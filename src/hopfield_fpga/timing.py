@@ -11,7 +11,7 @@ class Timing:
 
     DECODE = 2  # from accepting a command to starting it
     NOISE_TO_PRODUCT = 3  # from a generator state to the multiplier, which reads the temperature
-    NOISE_TO_WINDOW = 5  # from a generator state to the comparators
+    NOISE_TO_WINDOW = 6  # from a generator state to the comparators
 
     def __init__(self, config: CoreConfig) -> None:
         self.config = config

@@ -47,7 +47,7 @@ def test_the_netlist_agrees_with_the_model(board, config, baked):
     with Emulator(netlist) as emulator, Device(port=emulator.port) as device:
         assert device.config.clock_mhz == design.clock.mhz
         if baked:  # as if loaded, with no weight sent
-            device._network, device._diagonal_loaded = design.network, True
+            device.adopt(network)
         else:
             device.load(network)
         assert answers(device) == answers(model)

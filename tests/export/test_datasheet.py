@@ -24,7 +24,7 @@ def test_every_code_is_listed():
 def test_the_boxes_are_the_files():
     boxes = set(re.findall(r"\[(\w+)\]", PAGE.split("```")[1]))
     files = {path.stem for path in (ROOT / "hw").glob("*.py")}
-    assert boxes == files - {"__init__", "core", "logic", "verilog"}
+    assert boxes == files - {"__init__", "core", "logic", "pending", "verilog"}
 
 
 def test_the_stream_diagram_is_the_models():

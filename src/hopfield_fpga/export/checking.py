@@ -32,8 +32,8 @@ def verify_file(path: str | Path, config: CoreConfig | None = None, **options: A
     written, text = read_block(path)
     config = config or written.config
     log.info("Core: %s", config)
-    design = _with_default_size(text, written)
-    verdict = verify(config, verilog=design, top=written.core_module, **options)
+    options |= {"top": written.core_module, "baked_neurons": written.baked_neurons}
+    verdict = verify(config, verilog=text, **options)
     if verdict.mismatches:
         return verdict
     log.info("Running the testbench on the top module, %s", written.name)
@@ -77,21 +77,3 @@ def _testbench(path: Path, block: Block) -> str:
         log.warning("The baked weights go unchecked: their %s is not beside the file.", TESTBENCH)
     blank = replace(block, baked_neurons=0)
     return render(TESTBENCH, blank, script=record(block.config)[0], ports=top_ports(block))
-
-
-def _with_default_size(text: str, block: Block) -> str:
-    """The bench's model resets LAST_NEURON to the core's size, not to a baked network's.
-
-    So that one constant is changed for the bench. The testbench checks it as it was written.
-    """
-    if block.baked_neurons in (0, block.config.neurons):
-        return text
-    decoder = re.search(rf"module {block.core_module}__decoder\(.*?endmodule", text, re.DOTALL)
-    following = decoder and re.search(r" last_neuron <= (\S+) *;", decoder[0])
-    if not decoder or not following:
-        return text
-    constant = (
-        rf"( (?:last_neuron|{re.escape(following[1])}) += \d+'h)0*{block.baked_neurons - 1:x};"
-    )
-    changed = re.sub(constant, rf"\g<1>{block.config.neurons - 1:x};", decoder[0])
-    return text.replace(decoder[0], changed)

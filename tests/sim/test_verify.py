@@ -1,0 +1,48 @@
+import re
+
+import pytest
+
+from hopfield_fpga import CoreConfig
+from hopfield_fpga.sim.rtl import cached_verilog
+from hopfield_fpga.sim.verify import verify
+
+SMALL = {"trace_depth": 20, "sweep_bits": 6}
+CORES = {
+    "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, **SMALL),
+    "one bit": CoreConfig(21, 1, lanes=8, window=4, **SMALL),
+    "16 bits in a ring": CoreConfig(
+        10, 16, lanes=4, window=2, field_memory="registers", learning=True, **SMALL
+    ),
+    "16 replicas": CoreConfig(40, 2, replicas=16, **SMALL),
+    "every feature": CoreConfig(
+        16, 5, replicas=2, window=8, learning=True, continuous=True, **SMALL
+    ),
+}
+TINY = CoreConfig.preset("icestick", neurons=4, lanes=4)
+
+
+@pytest.mark.parametrize("name", CORES)
+def test_the_verilog_matches_the_model_on_every_cycle(name, tmp_path):
+    verdict = verify(CORES[name], waveform=tmp_path / "mismatch.vcd")
+    assert verdict.mismatch is None
+    assert verdict.cycles_compared >= 10_000
+
+
+def test_it_matches_on_icarus(tmp_path):
+    verdict = verify(TINY, simulator="icarus", cycles=0, waveform=tmp_path / "mismatch.vcd")
+    assert verdict.mismatch is None and verdict.cycles_compared > 2000
+
+
+@pytest.mark.parametrize(
+    ("block", "signal"), [("accumulators__bank0", "W s of neuron"), ("monitor", "monitor_energy")]
+)
+def test_a_broken_adder_is_named_and_leaves_a_waveform(block, signal, tmp_path):
+    design = cached_verilog(TINY)
+    module = re.search(rf"module hopfield__{block}\(.*?endmodule", design, re.DOTALL)[0]
+    broken = design.replace(module, module.replace(" + ", " - ", 1))
+    verdict = verify(TINY, simulator="icarus", verilog=broken, waveform=tmp_path / "m.vcd")
+    assert verdict.mismatches == 1
+    assert re.match(
+        rf"cycle \d+, {signal}.*the Verilog has -?\d+, the model -?\d+", verdict.mismatch
+    )
+    assert "monitor_flip" in verdict.waveform.read_text()

@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hopfield_fpga import CoreConfig, InputError, protocol
+from hopfield_fpga.config import presets
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"neurons": 1}, "neurons must be a whole number from 2 to 2,048"),
+        ({"neurons": 2049}, "neurons must be"),
+        ({"neurons": "many"}, "neurons must be"),
+        ({"weight_bits": 17}, "weight_bits must be"),
+        ({"replicas": True}, "replicas must be"),
+        ({"neurons": 8, "lanes": 9}, "lanes .9. cannot exceed neurons"),
+        ({"lanes": 12, "window": 8}, "window must be a power of two, at most 4"),
+        ({"weight_bits": 1, "learning": True}, "at least 2 weight bits"),
+        ({"replicas": 2, "field_memory": "registers"}, "one replica"),
+        ({"noise": "yes"}, "true or false"),
+        ({"clock_mhz": float("nan")}, "positive number"),
+    ],
+)
+def test_an_impossible_core_is_refused_with_its_cause(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        CoreConfig(**settings)
+
+
+@pytest.mark.parametrize("name", presets())
+def test_a_preset_survives_toml_and_the_identity_reply(name, tmp_path):
+    config = CoreConfig.preset(name)
+    (tmp_path / "core.toml").write_text(config.to_toml())
+    assert CoreConfig.from_toml(tmp_path / "core.toml") == config
+    assert protocol.identified(protocol.identity(config)) == config
+
+
+def test_a_file_may_start_from_a_preset_and_be_saved_on_windows(tmp_path):
+    path = tmp_path / "core.toml"
+    path.write_bytes(b'\xef\xbb\xbf# mine\r\nPreset = "ULX3S-25F"\r\n\r\nNEURONS = 100\r\n')
+    assert CoreConfig.from_toml(path, replicas=2) == CoreConfig(neurons=100, replicas=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"neurons = 8\nnerons = 9", "unknown key 'nerons'"),
+        (b"neurons = 8\nlanes: 4", "line 2"),
+        (b"neurons = 8\nlanes = 16", "cannot exceed"),
+        (b"preset = 'default'\nlanes = 12\nwindow = 8", "window must be"),
+        (b"[core]\nneurons = 8", "unknown key 'core'"),
+        (b"", "sets nothing"),
+        (b"\xff\xfe", "decode"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(text, cause, tmp_path):
+    (tmp_path / "core.toml").write_bytes(text)
+    with pytest.raises(InputError, match=f"core.toml: .*{cause}"):
+        CoreConfig.from_toml(tmp_path / "core.toml")
+
+
+def test_an_override_drops_only_a_geometry_that_no_longer_fits():
+    assert CoreConfig.preset("icebreaker", neurons=256).lanes == 64
+    assert CoreConfig.preset("icebreaker", neurons=20).lanes == 20
+    assert CoreConfig.preset("icebreaker", replicas=2).lanes == 64
+    assert CoreConfig.preset("icebreaker", lanes=2).field_memory == "registers"
+
+
+@given(st.integers(2, 2048), st.integers(1, 16), st.integers(2, 24), st.booleans())
+def test_no_width_can_overflow(neurons, weight_bits, bias_bits, continuous):
+    config = CoreConfig(neurons, weight_bits, bias_bits=bias_bits, continuous=continuous)
+    output = 7 if continuous else 1
+    pull = neurons * output * max(1, 2 ** (weight_bits - 1) - 1)
+    offset = 2**bias_bits  # the lowest bias and the largest input
+    assert pull < 2 ** (config.sum_bits - 1)
+    assert pull + offset < 2 ** (config.field_bits - 1)
+    assert neurons * output * (pull + 2 * offset) < 2 ** (config.energy_bits - 1)
