@@ -1,6 +1,6 @@
 """Remakes the tables and the picture of docs/boltzmann.md.
 
-python benchmarks/boltzmann.py [--backend rtl] [--only TABLE] [--pictures docs/images]
+python benchmarks/boltzmann.py [--backend rtl] [--only TABLE...] [--pictures docs/images]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Remakes the tables and pictures of docs/continuous.md, on the golden model.
 
-OPENBLAS_NUM_THREADS=1 python benchmarks/continuous.py [--only TABLE] [--pictures docs/images]
+OPENBLAS_NUM_THREADS=1 python benchmarks/continuous.py [--only TABLE...] [--pictures docs/images]
 """
 
 import argparse
@@ -35,7 +35,7 @@ def show(rows: list[list[str]], *headings: str) -> None:
 
 
 def times(cost: Cost, jobs: int) -> list[str]:
-    return [f"{1e3 * seconds / jobs:.2f} ms" for seconds in (cost.core_seconds, cost.link_seconds)]
+    return [f"{1e3 * seconds / jobs:.2g} ms" for seconds in (cost.core_seconds, cost.link_seconds)]
 
 
 def random_run(seed: int, gain: float, output_bits: int) -> Trajectory:
@@ -75,13 +75,15 @@ def accuracy() -> None:
             [
                 *map(str, (gain, bits)),
                 f"{np.median(largest):.3f}, {max(largest):.3f}",
-                f"{np.median([bound.max() for bound in bounds]):.2f}",
-                f"{max(0, *(rise.max() for rise in rises)):.1g}",
+                ", ".join(
+                    f"{np.median([b[:end].max() for b in bounds]):.2f}" for end in (257, None)
+                ),
+                f"{round(max(0.0, *(rise.max() for rise in rises)), 12):.1g}",
                 f"{np.median([-rise.sum() for rise in rises]):.2f}",
                 str(broken),
             ]
         )
-    errors_and_bound = ("Error: median, worst", "Bound, median")
+    errors_and_bound = ("Error: median, worst", "Median bound: to t = 1, to t = 6")
     show(rows, "Gain", "Output bits", *errors_and_bound, "Largest rise", "Fall", "Bounds broken")
 
 

@@ -88,3 +88,12 @@ def test_g1_on_the_largest_board(hopfield, public_data):
 def test_the_rtl_gives_the_models_answer(hopfield, pentagon):
     job = ("solve", "independent-set", pentagon, "--preset", "default", "--sweeps", 20)
     assert hopfield(*job, "--backend", "rtl") == hopfield(*job)
+
+
+def test_continuous_updates(hopfield, pentagon, tmp_path):
+    job, plot = ("solve", "maxcut", pentagon, "--update", "continuous"), tmp_path / "plot.svg"
+    result = hopfield(*job, "--preset", "icebreaker-continuous", "--sweeps", 300, "--plot", plot)
+    assert (result["objective"], result["sweeps"]) == (4, 300)
+    assert "Lyapunov" in plot.read_text()
+    assert "--rule does not apply" in hopfield(*job, "--rule", "gibbs", status=2)
+    assert "gain must be a positive" in hopfield(*job, "--gain", -1, status=2)

@@ -41,6 +41,11 @@ def test_the_bound_is_small_where_the_equations_contract():
     assert np.abs(path.potentials - exact).max() < 0.01 * np.ptp(exact)
 
 
+def test_a_high_gain_still_follows_the_equations():
+    path, exact = run(2, 3, 6)
+    assert np.abs(path.potentials - exact).max() < 0.02 * np.ptp(exact)
+
+
 def test_the_lyapunov_function_is_hopfields():
     path, _ = run(1, 2, 6)
     v, network = path.outputs, path.network

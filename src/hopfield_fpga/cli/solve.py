@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+from hopfield_fpga.cli.dynamics import DYNAMICS, add_dynamics_options, update_options
 from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.device import RULES
@@ -18,6 +19,8 @@ from hopfield_fpga.optimise.sizing import fitting_core
 from hopfield_fpga.optimise.solver import solve
 from hopfield_fpga.optimise.statistics import Success
 from hopfield_fpga.progress import log
+
+UPDATES = ("sequential", "random", "continuous")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,10 +39,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("the search (automatic unless given)").add_argument
     add("--reads", type=int, metavar="R", help="anneals from a random state, in all")
-    add("--sweeps", type=int, metavar="S", help="sweeps in each read")
+    add("--sweeps", type=int, metavar="S", help="sweeps, or steps of the ramp, in each read")
     add("--temperatures", type=float, nargs="+", metavar="T", help="cool along lines through these")
     add("--rule", choices=RULES, help="how a neuron flips under noise")
-    add("--update", choices=("sequential", "random"), default="sequential", help="neuron order")
+    add("--update", type=str.lower, choices=UPDATES, default=UPDATES[0], help="who moves when")
+    add_dynamics_options(parser)
 
     add = parser.add_argument_group("the results").add_argument
     add("--target", type=float, metavar="V", help="report how often and how soon reads reach V")
@@ -57,16 +61,18 @@ def run(args: Namespace) -> Report:
 
         check_plot_name(args.plot)
         args.plot.parent.mkdir(parents=True, exist_ok=True)
+    given = update_options(args, ("temperatures", "rule"))
+    dynamics = {name: value for name, value in given.items() if name in DYNAMICS}
     reading = ("format", "index", "maximize", "colors", "penalties")
     problem = read_problem(args.kind, args.file, **{name: getattr(args, name) for name in reading})
     log.info("Problem: %s", _description(problem))
     for note in problem.instance.notes:
         log.info("Note: %s", note)
     search = ("reads", "sweeps", "seed", "temperatures", "rule", "update")
-    with open_device(args, lambda: fitting_core(problem)) as device:
-        trace = bool(args.plot and device.config.trace_depth)
+    with open_device(args, lambda: fitting_core(problem, args.update)) as device:
+        trace = bool(args.plot and (device.config.trace_depth or args.update == "continuous"))
         settings = {name: getattr(args, name) for name in search}
-        answer = solve(problem, device=device, trace=trace, **settings)
+        answer = solve(problem, device=device, trace=trace, dynamics=dynamics, **settings)
     success = None if args.target is None else answer.success(args.target)
     if args.plot:
         save_figure(plot_answer(answer, args.target), args.plot)

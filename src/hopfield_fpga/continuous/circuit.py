@@ -79,9 +79,12 @@ class Circuit:
     tolerance: float
 
     @property
+    def time_constants(self) -> Floats:
+        return self.resistance * self.capacitance
+
+    @property
     def leak(self) -> Floats:
-        """The step over each neuron's time constant."""
-        return self.step / (self.resistance * self.capacitance)
+        return self.step / self.time_constants
 
     def u0(self, steps: ArrayLike) -> Floats:
         """After that many steps."""

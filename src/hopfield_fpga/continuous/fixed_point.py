@@ -4,7 +4,7 @@ import numpy as np
 
 from hopfield_fpga import protocol
 from hopfield_fpga.activation import LEVEL_SHIFT, RATE_BITS
-from hopfield_fpga.config import WORD_BITS, CoreConfig
+from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.continuous.circuit import Circuit
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.network import ROUNDING, Floats, Network, quantise
@@ -23,6 +23,7 @@ class FixedPoint:
         levels, top_resistance = config.levels, float(circuit.resistance.max())
         # Outputs count in levels, so a bias must too.
         held = quantise(Network(network.weights, levels * network.biases), config)
+        self.loss = None if held.lossless else f"coefficients {held}"
         bias = levels * np.abs(network.biases + inputs).max(initial=0)
         potential = max(np.abs(starts).max(initial=0), circuit.first_u0) * levels / top_resistance
         needs = {
@@ -74,5 +75,5 @@ class FixedPoint:
 
     def decode(self, words: Words) -> tuple[Floats, Floats]:
         """Potentials and outputs, from replies to READ_POTENTIALS."""
-        levels = protocol.low_signed(words >> LEVEL_SHIFT, WORD_BITS - LEVEL_SHIFT)
+        levels = words.view(np.int32) >> LEVEL_SHIFT
         return protocol.low_signed(words, LEVEL_SHIFT) / self.unit, levels / self.config.levels

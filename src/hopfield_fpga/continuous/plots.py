@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from hopfield_fpga.config import ceil_div
 from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.errors import InputError
+from hopfield_fpga.network import Floats
 
 MOST_NEURONS_DRAWN = 256
 
@@ -18,14 +20,10 @@ def plot_trajectories(trajectories: Sequence[Trajectory], labels: Sequence[str] 
     first = trajectories[0]
     figure = Figure((11, 3.3), dpi=110, layout="constrained")
     potentials, outputs, lyapunov = figure.subplots(1, 3)
-    potentials.sharex(outputs)
-    shown = slice(None, None, 1 + (first.network.neurons - 1) // MOST_NEURONS_DRAWN)
-    width = 1.4 if first.network.neurons <= 16 else 0.6
-    potentials.plot(first.times, first.potentials[:, shown], lw=width)
-    outputs.plot(first.times, first.outputs[:, shown], lw=width, drawstyle="steps-post")
     whose = f" of {labels[0]}" if labels else ""
-    potentials.set(title=f"Potentials{whose}", xlabel="time", ylabel="u")
-    outputs.set(title=f"Outputs{whose}", xlabel="time", ylabel="v", ylim=(-1.08, 1.08))
+    _draw_neurons(potentials, first, first.potentials)
+    potentials.set(title=f"Potentials{whose}", ylabel="u")
+    draw_outputs(outputs, first, whose)
     for run, trajectory in enumerate(trajectories):
         draw_lyapunov(lyapunov, trajectory, labels[run] if labels else None)
     if len(labels) > 1:
@@ -37,3 +35,17 @@ def draw_lyapunov(axes: Axes, trajectory: Trajectory, label: str | None = None) 
     axes.plot(trajectory.times, trajectory.lyapunov, label=label, lw=1.2)
     axes.ticklabel_format(useOffset=False)
     axes.set(title="Lyapunov function", xlabel="time", ylabel="in the network's units")
+
+
+def draw_outputs(axes: Axes, trajectory: Trajectory, whose: str = "") -> None:
+    _draw_neurons(axes, trajectory, trajectory.outputs, "steps-post")
+    axes.set(title=f"Outputs{whose}", ylabel="v", ylim=(-1.08, 1.08))
+
+
+def _draw_neurons(
+    axes: Axes, trajectory: Trajectory, values: Floats, style: str = "default"
+) -> None:
+    size = trajectory.network.neurons
+    shown = values[:, :: ceil_div(size, MOST_NEURONS_DRAWN)]
+    axes.plot(trajectory.times, shown, lw=1.4 if size <= 16 else 0.6, drawstyle=style)
+    axes.set(xlabel="time")

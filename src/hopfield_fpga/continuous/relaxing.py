@@ -13,7 +13,7 @@ from hopfield_fpga.continuous.fixed_point import FixedPoint
 from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.device import Device, Replies
 from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Floats, Network, Quantised, as_spins, real_array
+from hopfield_fpga.network import Floats, Network, as_spins, real_array
 from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Update
 from hopfield_fpga.results import Results
@@ -31,7 +31,7 @@ class Flow(Results):
     potentials: Floats
     outputs: Floats  # `energies` are theirs
     trajectories: list[Trajectory]
-    held: Quantised  # what rounding did to the network
+    loss: str | None  # what rounding did to the network, if anything
 
 
 def continuous_core(neurons: int, **settings: Any) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def relax(
         potentials=final,
         outputs=levels,
         trajectories=job.trajectories,
-        held=held,
+        loss=numbers.loss,
     )
 
 

@@ -25,7 +25,7 @@ class Trajectory:
 
     @property
     def times(self) -> Floats:
-        return self.steps * self.circuit.step
+        return self.circuit.step * self.steps.astype(np.float64)
 
     @property
     def energies(self) -> Floats:

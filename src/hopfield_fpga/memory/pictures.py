@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image, ImageOps
+from PIL import Image
 
 from hopfield_fpga.continuous.plots import plot_trajectories
 from hopfield_fpga.continuous.relaxing import Flow
@@ -57,10 +57,8 @@ def plot_recall(recall: Recall, path: str | Path) -> None:
     names = ("stored", "cue", "result")[not recall.matches :]
     rows, columns = picture_shape(recall.cues.shape)
     count, results = len(_shown(recall)), recall.results
-    if isinstance(results, Flow):
-        starts, ends = recall.cues.levels, results.outputs
-    else:
-        starts, ends = recall.starts * recall.cues.known, results.states
+    starts = recall.cues.levels if isinstance(results, Flow) else recall.starts * recall.cues.known
+    ends = results.outputs if isinstance(results, Flow) else results.states
     height = len(names) * min(max(rows / columns, 0.5), 2) + 0.7
     figure = Figure((0.4 + 1.05 * count, height), layout="constrained")
     grid = figure.subplots(len(names), count, squeeze=False)
@@ -115,18 +113,18 @@ def animate(recall: Recall, path: str | Path) -> None:
         raise InputError(f"{path}: an animation's name must end in .gif")
     paths = [recall.path(cue) for cue in _shown(recall)]
     # Potentials go on settling long after the last output has moved.
-    longest = (
-        max(np.flatnonzero((states != states[-1]).any(axis=1)).max(initial=-1) for states in paths)
-        + 2
-    )
+    changes = (np.flatnonzero(np.diff(states, axis=0).any(axis=1)) for states in paths)
+    longest = 2 + max(steps.max(initial=-1) for steps in changes)
     frames = []
     for flips in np.linspace(0, longest - 1, min(longest, MOST_FRAMES)).astype(int):
         panels = [
             _colours(recall, states[min(flips, len(states) - 1)], _target(recall, cue))
             for cue, states in enumerate(paths)
         ]
-        paper = tuple(PALETTE[PAPER].tolist())
-        strip = np.hstack([ImageOps.expand(Image.fromarray(panel), 1, paper) for panel in panels])
+        count, rows, columns, _ = np.shape(panels)
+        framed = np.full((count, rows + 2, columns + 2, 3), PALETTE[PAPER])
+        framed[:, 1:-1, 1:-1] = panels
+        strip = np.hstack(list(framed))
         zoom = int(np.clip(800 // max(strip.shape[:2]), 1, 24))
         frames.append(Image.fromarray(strip.repeat(zoom, 0).repeat(zoom, 1)))
     milliseconds = [max(60, min(300, 3000 // len(frames)))] * len(frames)

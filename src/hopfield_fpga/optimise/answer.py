@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.network import ROUNDING, Spins, real_array
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.schedule import Schedule
@@ -26,6 +27,7 @@ class Run:
     loss: str | None  # None if the core held the problem exactly
     trace: Trace | None
     interrupted: bool
+    trajectory: Trajectory | None = None  # in place of `trace`, after continuous updates
 
 
 @dataclass(frozen=True)

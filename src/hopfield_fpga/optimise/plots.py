@@ -11,6 +11,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from hopfield_fpga.continuous.plots import draw_lyapunov, draw_outputs
+from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.network import Floats
 from hopfield_fpga.optimise.answer import Answer
 from hopfield_fpga.optimise.instance import Instance
@@ -26,6 +28,8 @@ def plot_answer(answer: Answer, target: float | None = None) -> Figure:
     panels: list[Callable[[Axes], None]] = []
     if answer.runs[0].trace is not None:
         panels.append(lambda axes: _trace(axes, answer))
+    if (path := answer.runs[0].trajectory) is not None:
+        panels += [lambda axes: draw_outputs(axes, path), lambda axes: _lyapunov(axes, path)]
     panels.append(lambda axes: _histogram(axes, answer, target))
     if answer.solution is not None:
         draw = PICTURES[problem.picture]
@@ -49,6 +53,13 @@ def _trace(axes: Axes, answer: Answer) -> None:
     axes.set(title="The first read", xlabel="sweep", ylabel="the network's energy")
 
 
+def _lyapunov(axes: Axes, path: Trajectory) -> None:
+    draw_lyapunov(axes, path)
+    later = path.lyapunov[len(path.steps) // 30 :]  # the random start would dwarf the rest
+    if margin := 0.1 * np.ptp(later):
+        axes.set_ylim(later.min() - margin, later.max() + margin)
+
+
 def _histogram(axes: Axes, answer: Answer, target: float | None) -> None:
     values = np.array([read for read in answer.reads if read is not None], float)
     if values.size:
@@ -60,6 +71,7 @@ def _histogram(axes: Axes, answer: Answer, target: float | None) -> None:
         else:
             pad = 1e-3 * max(-low, high)
             edges = np.linspace(low - pad, high + pad, 41)
+            axes.xaxis.set_major_locator(MaxNLocator(5))
         axes.hist(values, edges.tolist(), color=BLUE, rwidth=0.9)
         axes.ticklabel_format(axis="x", useOffset=False)
     if target is not None:

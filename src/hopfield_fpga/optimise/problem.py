@@ -22,6 +22,7 @@ class Attempt(NamedTuple):
     levels: int = MOST_LEVELS  # the core's largest weight
     feasible: tuple[float, ...] = ()  # the share of feasible reads in each earlier attempt
     best: float | None = None  # the best objective of the earlier attempts
+    graded: bool = False  # the neurons are continuous
 
     @property
     def number(self) -> int:
@@ -90,7 +91,7 @@ class Problem(ABC):
 def binary_network(pairs: NDArray[np.number[Any]], linear: Floats) -> Network:
     """The cost x'(pairs)x / 2 + linear'x of 0/1 variables, up to a constant.
 
-    `pairs` is symmetric with a zero diagonal, and x = (s + 1) / 2.
+    `pairs` is symmetric, and x = (s + 1) / 2.
     """
     return Network(pairs / -4, -linear / 2 - pairs.sum(axis=1) / 4)
 

@@ -1,7 +1,8 @@
 """From a problem to a checked answer: encode, run, decode, rank."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from hopfield_fpga.optimise.answer import Answer, Candidate, Run
 from hopfield_fpga.optimise.descent import descend
 from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.problem import Attempt, Problem
+from hopfield_fpga.optimise.relaxation import RAMP_STEPS, Relaxation
 from hopfield_fpga.optimise.sizing import encode_for, fitting_core
 
+GRADED_READS = 32  # they run one at a time
 MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron
 
 
@@ -35,13 +38,15 @@ def solve(
     update: str = "sequential",
     initial_states: ArrayLike | None = None,
     trace: bool = False,
+    dynamics: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Answer:
     """Solves a problem, or the one that `read_problem(kind, source, **options)` gives.
 
     With no `device`, it runs on a core made to fit, on `backend`. `reads` is the number in all.
     `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
-    Ctrl-C returns the best so far.
+    With `update="continuous"`, `sweeps` is the steps of a ramp of gain, and `dynamics` may hold
+    fields of `Dynamics`. Ctrl-C returns the best so far.
     """
     if not isinstance(problem, Problem):
         problem = read_problem(problem, source, **options)
@@ -49,37 +54,49 @@ def solve(
         raise InputError(f"{next(iter(options), 'source')} cannot be given with a ready problem")
     if temperatures is not None:
         temperatures = tuple(real_array("temperatures", temperatures).ravel().tolist())
-    usual_reads, usual_sweeps = problem.effort
-    with _opened(problem, device, backend) as device:
+    graded = update == "continuous"
+    if graded and (temperatures is not None or rule is not None):
+        raise InputError("continuous updates have no noise, so no temperatures or rule")
+    if dynamics and not graded:
+        raise InputError(f"dynamics are for continuous updates, not {update} ones")
+    usual_reads, usual_sweeps = (GRADED_READS, RAMP_STEPS) if graded else problem.effort
+    with _opened(problem, device, backend, update) as device:
         config = device.config
         if sweeps is None:
             sweeps = min(usual_sweeps, max(config.sweep_max - QUENCH_SWEEPS, config.sweep_max // 2))
         sweeps = whole_number("sweeps", sweeps, 0, config.sweep_max)
         most_reads = MOST_STATE_BYTES // max(256, config.neurons)
         reads = whole_number("reads", usual_reads if reads is None else reads, 1, most_reads)
-        method = Annealing(sweeps, temperatures, rule, update, initial_states, trace)
+        method = (
+            Relaxation(sweeps, dynamics or {}, initial_states, trace)
+            if graded
+            else Annealing(sweeps, temperatures, rule, update, initial_states, trace)
+        )
         return _search(problem, device, method, reads, whole_number("seed", seed, 0, 2**64 - 1))
 
 
 def _opened(
-    problem: Problem, device: Device | None, backend: str | None
+    problem: Problem, device: Device | None, backend: str | None, update: str
 ) -> AbstractContextManager[Device]:
     if device is None:
-        return Device(None if backend == "board" else CoreConfig(**fitting_core(problem)), backend)
+        config = None if backend == "board" else CoreConfig(**fitting_core(problem, update))
+        return Device(config, backend)
     if backend is not None:
         raise InputError("give a device or a backend, not both")
     return nullcontext(device)
 
 
-def _search(problem: Problem, device: Device, method: Annealing, reads: int, seed: int) -> Answer:
+def _search(
+    problem: Problem, device: Device, method: Annealing | Relaxation, reads: int, seed: int
+) -> Answer:
     before = device.cost
     runs: list[Run] = []
     ranking, polish = _Ranking(problem), _Ranking(problem)
     feasible: tuple[float, ...] = ()
-    interrupted = False
+    interrupted, graded = False, isinstance(method, Relaxation)
     for number, share in enumerate(_shares(reads, problem.attempts, device.config.replicas)):
         try:
-            attempt = Attempt(feasible=feasible, best=ranking.objective)
+            attempt = Attempt(feasible=feasible, best=ranking.objective, graded=graded)
             encoding = encode_for(device.config, problem, attempt)
             run = method.run(device, encoding, share, (seed + (number << 32)) % 2**64)
         except KeyboardInterrupt:
@@ -88,6 +105,8 @@ def _search(problem: Problem, device: Device, method: Annealing, reads: int, see
             interrupted = True
             break
         runs.append(run)
+        if graded:  # only the first trajectory is drawn, and each costs much link time
+            method = replace(method, trace=False)
         feasible += (ranking.add(run.states),)
         if run.loss and ranking.state is not None and len(ranking.state) == run.states.shape[1]:
             network = encoding.network

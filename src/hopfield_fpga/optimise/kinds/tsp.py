@@ -58,11 +58,15 @@ class TravellingSalesman(Problem):
             return Encoding(hopfield_tank(self.distances, *self.penalties))
         # Under a cap of half the penalty, no gap in a tour is ever cheaper than a city.
         stuck = attempt.number >= 3 and not any(attempt.feasible)
+        strength = (_graded_strength if attempt.graded else _strength)(attempt.feasible)
         legs, penalty, loss = self._costs.in_integers(
-            _strength(attempt.feasible), 0.49 if stuck else 1, attempt.levels
+            strength, 0.49 if stuck else 1, attempt.levels
         )
         pairs = penalty * np.logical_or(*rook_moves(self.size)) + _leg_pairs(legs)
-        network = binary_network(pairs, np.full(self.size**2, -float(penalty)))
+        # x (x - 1) / 2 is nothing at 0 and 1. Between them, it keeps a neuron undecided for longer.
+        softening = penalty * attempt.graded
+        np.fill_diagonal(pairs, pairs.diagonal() + softening)
+        network = binary_network(pairs, np.full(self.size**2, -penalty - softening / 2))
         return Encoding(network, Schedule((HOT * penalty, COLD * penalty)), loss)
 
     def decode(self, on: Flags) -> Integers:
@@ -101,6 +105,11 @@ def _strength(feasible: Sequence[float]) -> float:
         factor = 1.3 if share == 0 else 1.1 if share < 0.25 else 0.88 if share > 0.7 else 1
         strength = min(max(strength * factor, 0.5), 2.0)
     return strength
+
+
+def _graded_strength(feasible: Sequence[float]) -> float:
+    """Continuous runs are long, so the penalty starts where most give tours, and only rises."""
+    return min(1.15 * 1.15 ** sum(share < 0.3 for share in feasible), 2.0)
 
 
 def _distances(instance: Instance) -> Floats:
