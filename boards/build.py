@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
-from hopfield_fpga.boards.toolchain import failure, identity, run_tool
+from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
 from hopfield_fpga.boards.top import Pins, Top
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.errors import CheckFailed, whole_number
@@ -21,7 +21,10 @@ SEEDS = (1, 2, 3)
 NEAR_MISS = 0.9  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
-PLACE_OPTIONS = {"ice40": [], "ecp5": ["--placer", "static", "--router", "router2"]}
+PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
+# That router takes long detours, unless told to re-route whatever misses timing. Told so, it goes
+# on for a thousand passes if timing cannot be met, and then reports nothing.
+INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -121,7 +124,12 @@ class Flow:
             _write(folder, pins)
             shutil.copyfile(netlist / "top.json", folder / "top.json")
             # nextpnr exits with an error when it misses timing, but still writes its report.
-            tool_log = run_tool(place, folder, check=False)
+            try:
+                insisting = [*place, INSIST] if "router2" in place else place
+                tool_log = run_tool(insisting, folder, check=False, abandon_at=HOPELESS)
+            except Abandoned:
+                log.info("Timing cannot be met; routing again to find the clock that can")
+                tool_log = run_tool(place, folder, check=False)
             (folder / "top.json").unlink()
             try:
                 routed = self._read(folder, seed)
@@ -132,7 +140,8 @@ class Flow:
                     raise failure(tool_log)
                 run_tool(self._pack, folder)
 
-        key = [netlist.name, pins, place, self._pack, identity(place[0]), identity(self._pack[0])]
+        tools = [identity(place[0]), identity(self._pack[0])]
+        key = [netlist.name, pins, place, INSIST, self._pack, *tools]
         return self._read(cached("routing", json.dumps(key), make), seed)
 
     def _read(self, folder: Path, seed: int) -> Routed:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -38,7 +39,13 @@ def identity(tool: str) -> str:
     return f"{path} of time {Path(path).stat().st_mtime:.0f}"
 
 
-def run_tool(command: Sequence[str], folder: Path, check: bool = True) -> Path:
+class Abandoned(Exception):
+    """The tool's log came to say what the caller would not wait beyond."""
+
+
+def run_tool(
+    command: Sequence[str], folder: Path, check: bool = True, abandon_at: bytes | None = None
+) -> Path:
     """Runs in `folder`, and gives the log. Paths must be relative: YoWASP has its own /tmp."""
     tool, *arguments = command
     if program := override(tool):
@@ -56,9 +63,18 @@ def run_tool(command: Sequence[str], folder: Path, check: bool = True) -> Path:
 
     path = folder / f"{tool}.log"
     with path.open("wb") as file:
-        status = subprocess.run(
+        process = subprocess.Popen(
             [*start, *arguments], cwd=folder, stdin=subprocess.DEVNULL, stdout=file, stderr=file
-        ).returncode
+        )
+        try:
+            while process.poll() is None:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(2)
+                if abandon_at and abandon_at in path.read_bytes():
+                    raise Abandoned
+        finally:
+            process.kill()
+            status = process.wait()
     # On a full disk these tools cut their output short and still report success.
     if shutil.disk_usage(folder).free < SPARE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

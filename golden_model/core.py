@@ -219,6 +219,7 @@ class Core:
             field_bits=config.field_bits,
             potential_bits=config.potential_bits,
             window=config.window,
+            ring=int(config.ring),
             weight_max=config.weight_max,
             sweep_bits=config.sweep_bits,
             neuron_bits=index_bits(config.neurons),

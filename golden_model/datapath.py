@@ -5,25 +5,27 @@ import numpy as np
 from hopfield_fpga.golden_model.machine import Machine, Run, compiled
 from hopfield_fpga.golden_model.monitor import note_flip
 
+Index = int | np.uint64  # an unsigned one spares Numba the test for a negative index
+
 
 @compiled
-def field(m: Machine, replica: int, neuron: int) -> int:
+def field(m: Machine, replica: int, neuron: Index) -> int:
     return m.sums[replica, neuron] + m.offsets[replica, neuron]
 
 
 @compiled
-def margin(m: Machine, replica: int, neuron: int) -> int:
+def margin(m: Machine, replica: int, neuron: Index) -> int:
     return m.states[replica, neuron] * field(m, replica, neuron)
 
 
 @compiled
-def wants_cold(m: Machine, run: Run, replica: int, neuron: int) -> bool:
+def wants_cold(m: Machine, run: Run, replica: int, neuron: Index) -> bool:
     flips_on_tie = run.tie >> (m.states[replica, neuron] > 0) & 1
     return margin(m, replica, neuron) < flips_on_tie and not m.frozen[replica, neuron]
 
 
 @compiled
-def wants_hot(m: Machine, replica: int, neuron: int, threshold: int) -> bool:
+def wants_hot(m: Machine, replica: int, neuron: Index, threshold: int) -> bool:
     return margin(m, replica, neuron) <= threshold and not m.frozen[replica, neuron]
 
 

@@ -17,9 +17,11 @@ def learn(m: Machine, run: Run, start: int) -> int:
         some |= wrong[neuron]
     m.scalars[0].learned = some
     windows = (run.neurons - 1) // run.window + 1
-    tick = start + windows + ticks(run, run.want + run.lag + 2) + 1
+    # Unless the accumulators are a ring, an operation takes only its window's beat.
+    pace, lag = (run.pace, run.lag) if run.ring else (1, 0)
+    steps = windows - (run.want + lag + 2) // -pace + 1 + some * run.neurons * (windows + 1)
     if not some:
-        return tick
+        return start + ticks(run, steps * pace)
 
     for i in range(run.neurons):
         row = m.weights[i]
@@ -29,4 +31,4 @@ def learn(m: Machine, run: Run, start: int) -> int:
             elif i != j and (wrong[i] or wrong[j]):
                 moved = row[j] + run.rate * pattern[i] * pattern[j]
                 row[j] = max(-run.weight_max, min(run.weight_max, moved))
-    return tick + run.neurons * (windows + 1)
+    return start + ticks(run, steps * pace)

@@ -122,6 +122,7 @@ class Run(NamedTuple):
     fresh: int  # a continuous run starts from outputs of zero
 
     window: int
+    ring: int
     weight_max: int
     sweep_bits: int
     neuron_bits: int

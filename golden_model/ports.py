@@ -9,7 +9,7 @@ import numpy as np
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.golden_model.core import Core, Receive, Reply, Work, advance
 
-MAX_EVENTS = 1 << 16  # flips in one run
+MAX_EVENTS = 1 << 17  # flips in one run
 
 
 class Inputs(NamedTuple):

@@ -20,7 +20,9 @@ from hopfield_fpga.hw.logic import (
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.timing import Timing
 
-LANES_PER_COPY = 4  # of the control signals
+# A bank has its own controls, which a fast clock wants close by, and one memory, which block RAM
+# wants wide.
+BANK_LANES = {"deep": 4, "short": 16}
 PROBE_LANES = 64  # in each of the wires that the bench watches; it reads up to 2,048 bits
 
 
@@ -45,12 +47,12 @@ class Accumulators(Elaboratable):
             return split(window, groups) if config.folded else (Const(0), window)
 
         # A ring's sums are already in registers, so it is chosen from a cycle later.
-        ring = config.field_memory == "registers" and config.folded
-        group = register(m, place(timing.row - 1 + ring)[1], "group")
+        group = register(m, place(timing.row - 1 + config.ring)[1], "group")
         own_lane = self._own_lane(m) if config.weight_bits == 1 else None
         totals, gated_sums = [], []
-        for index, start in enumerate(range(0, config.lanes, LANES_PER_COPY)):
-            lanes = range(config.lanes)[start : start + LANES_PER_COPY]
+        width = BANK_LANES[config.pipeline]
+        for index, start in enumerate(range(0, config.lanes, width)):
+            lanes = range(config.lanes)[start : start + width]
             bank = Bank(config, self._pipeline, lanes, self._codes, group, own_lane)
             m.submodules[f"bank{index}"] = bank
             totals += bank.totals
@@ -99,7 +101,7 @@ class Bank(Elaboratable):
         m, config, timing = Module(), self._config, Timing(self._config)
 
         def copy(value: Any, name: str) -> Any:
-            return fanout_copy(m, value, name, config.deep and config.lanes > LANES_PER_COPY)
+            return fanout_copy(m, value, name, config.deep and config.lanes > len(self._lanes))
 
         early, row = self._beats[timing.row - 1].op, self._beats[timing.row]
         skip, up, half = copy(~early.add, "skip"), copy(early.up, "up"), copy(early.half, "half")
@@ -110,7 +112,7 @@ class Bank(Elaboratable):
         hidden = {g: Const(0) if single else copy(self._group != g, "hidden") for g in groups}
 
         totals = self.totals
-        if config.field_memory == "registers" and config.folded:
+        if config.ring:
             turning = self._beats[timing.operand].op.valid
             for lane, operand, total, output in zip(
                 self._lanes, operands, totals, self.outputs, strict=True
@@ -127,17 +129,17 @@ class Bank(Elaboratable):
         keep = copy(~row.op.clear, "keep")
         upcoming = named(m, join(row.op.replica, row.number, config.beats), "upcoming")
         address = copy(upcoming, "address")
-        in_block_ram = config.folded and not config.deep
+        table = Table(m, "sums", len(totals) * config.sum_bits, config.replicas * config.beats)
+        table.write(address, Cat(totals))
+        if config.folded and not config.deep:
+            word = table.prefer_block_ram(platform).read(upcoming, transparent=True)
+        else:
+            word = table.peek(address)
         ecp5 = isinstance(platform, LatticePlatform) and platform.family == "ecp5"
         for lane, operand, total, output in zip(
             self._lanes, operands, totals, self.outputs, strict=True
         ):
-            table = Table(m, f"lane{lane}", config.sum_bits, config.replicas * config.beats)
-            table.write(address, total)
-            if in_block_ram:
-                held = table.prefer_block_ram(platform).read(upcoming, transparent=True)
-            else:
-                held = table.peek(address)
+            held = word.word_select(lane - self._lanes.start, config.sum_bits)
             if ecp5:
                 m.d.comb += total.eq(_ecp5_add(m, held, keep, operand, carry))
             else:

@@ -84,7 +84,7 @@ class Decoder(Elaboratable):
             if register not in SELF_UPDATING:
                 with m.If(self.starts(register)):
                     m.d.sync += value.eq(self.written(register))
-        if config.folded and config.field_memory == "ram":
+        if config.folded and not config.ring:
             groups = config.lanes // config.window
             m.d.sync += self.last_beat.eq(split(self.last_window, groups)[0])
         else:

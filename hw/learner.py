@@ -18,7 +18,7 @@ from hopfield_fpga.timing import Timing
 class Learner(Elaboratable):
     """Finds the neurons of replica 0 whose margin is too small, then rewrites every row.
 
-    A row costs a look at its own neuron and a tick for each window. Adding it to empty
+    A row costs a look at its own neuron and one for each window. Adding it to empty
     accumulators brings its weights to the window, so learning needs no read port of its own.
     """
 
@@ -33,7 +33,7 @@ class Learner(Elaboratable):
     ) -> None:
         self._config, self._pipeline, self._timing = config, pipeline, Timing(config)
         self._decoder, self._window, self._comparators = decoder, window, comparators
-        self._tick = tick
+        self._tick = tick if config.ring else Const(1)
         self._offer = pipeline.offer(
             "learn", "neuron", "row", "learn", "hot", "last", "add", "up", "half", "clear"
         )

@@ -31,7 +31,7 @@ class Noise(Elaboratable):
         self._config, self._decoder = config, decoder
         self.advance = Signal()  # in: step the generator
         self.cool = Signal()  # in: a replica has ended a hot sweep
-        self.random = decoder.registers.get(Register.SEED)
+        self.random: Any = decoder.registers.get(Register.SEED)
         noise_bits = config.noise * (config.temperature_bits + ENTRY_BITS - SHIFT + 1)
         bits = max(noise_bits, config.learning * config.sum_bits)
         lanes = range(config.window if bits else 0)

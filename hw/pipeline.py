@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from amaranth import Cat, Const, Elaboratable, Module, Signal
 
 from hopfield_fpga.config import CoreConfig, index_bits
-from hopfield_fpga.hw.logic import any_of, gated, named
+from hopfield_fpga.hw.logic import any_of, gated, named, split
 from hopfield_fpga.timing import Timing
 
 FLAGS = (
@@ -124,10 +124,15 @@ class Pipeline(Elaboratable):
 
     def _spread(self, m: Module, offered: dict[str, Any], valid: Any) -> None:
         issue, beat = self[1], self.beats[1]
-        final = named(m, beat.number == self._last_beat, "final")
+        config, final, first = self._config, beat.number == self._last_beat, 0
+        if config.learning and not config.ring:  # the learner needs only its window's beat
+            window = named(m, offered["neuron"][index_bits(config.window) :], "window")
+            first = gated(offered["learn"], split(window, config.lanes // config.window)[0])
+            final |= beat.op.learn
+        final = named(m, final, "final")
         with m.If(valid | final):
             m.d.sync += [getattr(beat.op, name).eq(offered[name]) for name in FLAGS]
-            m.d.sync += beat.number.eq(0)
+            m.d.sync += beat.number.eq(first)
         with m.Elif(beat.op.valid):
             m.d.sync += beat.number.eq(beat.number + 1)
         m.d.comb += [getattr(issue, name).eq(getattr(beat.op, name) & final) for name in FLAGS]

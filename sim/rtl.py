@@ -43,7 +43,15 @@ class RtlTransport:
         library = self._library = shared_library(cached_verilog(config), "hopfield", SHIM)
         library.create.restype = c_void_p
         library.exchange.restype = c_bool
-        library.exchange.argtypes = [c_void_p, *[c_void_p, c_uint64] * 3]
+        library.exchange.argtypes = [
+            c_void_p,
+            c_void_p,
+            c_uint64,
+            c_void_p,
+            c_uint64,
+            c_void_p,
+            c_uint64,
+        ]
         self._simulation = ctypes.c_void_p(library.create())
         self._finalizer = weakref.finalize(self, library.destroy, self._simulation)
         self.reset()

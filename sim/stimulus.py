@@ -12,6 +12,7 @@ from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import LEARNING, MODE_BITS, Mode, Opcode, Register, Update, Words
 
 SMALL = 40  # neurons in most scenes, so that a large core still gets many kinds of job
+FULL_SIZE_BEATS = 8192  # limits the replicas of a large core's full-size jobs
 RATE_MASKS = (0xFFFFFFFF, 0x0FFF0FFF, 0x00FFFFFF)  # leak over drive
 STYLES = ("dense", "ties", "extreme", "blank")
 
@@ -35,15 +36,18 @@ class Stimulus:
         relaxing = [update for update in protocol.updates(config) if update not in LEARNING]
         yield from self._illegal()
         yield self._load(config.neurons, "dense")
-        yield from self._job(Update.SEQUENTIAL, replicas=config.replicas, sweeps=2)
+        most = min(config.replicas, FULL_SIZE_BEATS // (config.neurons * config.beats) + 1)
+        yield from self._job(Update.SEQUENTIAL, replicas=most, sweeps=2)
         for update in relaxing:
-            yield from self._job(update, replicas=min(2, config.replicas), sweeps=2, hot=1)
+            yield from self._job(update, replicas=min(2, most), sweeps=2, hot=1)
         for update in protocol.updates(config)[len(relaxing) :]:
             yield self._load(min(config.neurons, 4 * SMALL), "dense")
             yield from self._job(update)
         yield self._load(min(config.neurons, 256), "extreme")
         yield from self._job(Update.SEQUENTIAL, replicas=1, gain=config.bias_max)
         yield self._load(min(config.neurons, SMALL + config.window), "dense")
+        if most < config.replicas:
+            yield from self._job(Update.SEQUENTIAL, replicas=config.replicas, sweeps=2)
         yield from self._read_weights()
         for style in STYLES:
             yield self._load(self._small_size(), style)

@@ -16,6 +16,7 @@ LAYERS = [
     {"hw"},
     {"sim"},
     {"backends"},
+    {"driver"},
     {"device"},
     {"continuous", "boltzmann"},
     {"memory"},

@@ -173,6 +173,11 @@ class CoreConfig:
         return self.lanes < self.neurons
 
     @property
+    def ring(self) -> bool:
+        """Whether the accumulators are registers that turn once round for every row."""
+        return self.folded and self.field_memory == "registers"
+
+    @property
     def deep(self) -> bool:
         return self.pipeline == "deep"
 

@@ -135,8 +135,9 @@ def quantise(network: Network, config: CoreConfig, scale: float | None = None) -
     ideal, held = (np.concatenate(part) for part in zip(*pairs, strict=True))
     matrix = np.zeros(network.weights.shape, np.int16)
     vector = np.zeros(network.neurons, np.int32)
+    targets: list[NDArray[Any]] = [matrix, vector]
     for target, source, (_, levels) in zip(
-        (matrix, vector), (network.weights, network.biases), pairs, strict=True
+        targets, (network.weights, network.biases), pairs, strict=True
     ):
         present = source != 0
         target[present] = np.copysign(levels, source[present])

@@ -40,12 +40,12 @@ class Timing:
     def beats(self, neurons: int) -> int:
         """Cycles for one row of a network. A ring of registers must always turn full circle."""
         config = self.config
-        ring = config.field_memory == "registers"
-        return config.beats if ring else ceil_div(neurons, config.lanes)
+        return config.beats if config.ring else ceil_div(neurons, config.lanes)
 
     @property
     def cycle_bits(self) -> int:
-        """Holds the slowest run, which is blocks of one neuron up to the sweep limit."""
+        """Holds the slowest run, which is blocks of one neuron up to the limit, or learning."""
         config = self.config
         ticks = (config.sweep_max + 1) * config.replicas * config.neurons * 4 * self.loop
+        ticks += config.learning * config.neurons * config.windows
         return (ticks * max(config.beats, self.noise_refill)).bit_length()

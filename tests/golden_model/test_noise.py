@@ -13,7 +13,7 @@ def test_the_generator_follows_marsaglias_example():
 def test_thresholds_give_the_gibbs_and_metropolis_probabilities(margin_over_temperature):
     octave = np.arange(NOISE_TABLE.shape[1]) >> MANTISSA_BITS
     chances = 0.5 ** np.minimum(octave + 1, ZERO_BITS) / 2**MANTISSA_BITS
-    gibbs, metropolis = (NOISE_TABLE / 2**FRACTION_BITS >= margin_over_temperature) @ chances
+    gibbs, metropolis = (margin_over_temperature <= NOISE_TABLE / 2**FRACTION_BITS) @ chances
     odds = np.exp(2 * margin_over_temperature)
     assert gibbs / 2 == pytest.approx(1 / (1 + odds), rel=0.02)
     assert metropolis == pytest.approx(1 / odds, rel=0.02)

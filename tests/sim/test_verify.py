@@ -8,7 +8,7 @@ from hopfield_fpga.sim.verify import verify
 
 SMALL = {"trace_depth": 20, "sweep_bits": 6}
 CORES = {
-    "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, **SMALL),
+    "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, learning=True, **SMALL),
     "one bit": CoreConfig(21, 1, lanes=8, window=4, **SMALL),
     "16 bits in a ring": CoreConfig(
         10, 16, lanes=4, window=2, field_memory="registers", learning=True, **SMALL

@@ -11,7 +11,8 @@ from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.continuous.circuit import Dynamics
 from hopfield_fpga.continuous.fixed_point import FixedPoint
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.device import Device, Replies
+from hopfield_fpga.device import Device
+from hopfield_fpga.driver import Replies
 from hopfield_fpga.errors import InputError, whole_number
 from hopfield_fpga.network import Floats, Network, as_spins, real_array
 from hopfield_fpga.program import Program
