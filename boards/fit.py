@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
-from hopfield_fpga.config import CHOICES, MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.config import CHOICES, MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div, index_bits
 from hopfield_fpga.errors import InputError
 from hopfield_fpga.link.frames import Buffers
+from hopfield_fpga.noise_table import ENTRY_BITS, NOISE_TABLE
 
 # A block RAM's shapes, as (words, bits).
 RAM_SHAPES = {
@@ -13,45 +14,71 @@ RAM_SHAPES = {
     "ecp5": ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
 }
 SPRAM_SHAPE = (16384, 16)
-LOGIC_DEPTH = {"ice40": 4, "ecp5": 64}  # a memory no deeper than this is made of logic cells
+LOGIC_DEPTH = {"ice40": 15, "ecp5": 64}  # a memory no deeper than this is made of logic cells
 
-# Logic cells. They err on the low side, so that a core that would fit is not refused.
-LINK_CELLS = 280
-CONTROL_CELLS = 600
-FEATURE_CELLS = {"noise": 400, "parallel": 80, "random_order": 80, "inputs": 60, "learning": 150}
-CELLS_PER_SUM_BIT = {"ice40": 2.0, "ecp5": 3.0}  # for each lane
-CELLS_PER_WINDOW_BIT = {"ice40": 2.0, "ecp5": 4.0}  # for each field in the window
+# Logic cells, fitted to routed builds. They err low, so that a core that would fit is not refused.
+BASE_CELLS = 380  # the link and the sequential controller
+CELLS_PER_NEURON_BIT = 110
+CELLS_PER_SWEEP_BIT = 40
+FEATURE_CELLS = {
+    "parallel": 150,
+    "random_order": 150,
+    "noise": 700,
+    "inputs": 60,
+    "readback": 100,
+    "learning": 300,
+    "continuous": 800,
+}
+CELLS_PER_SUM_BIT = {"ice40": 2.0, "ecp5": 3.6}  # for each lane
+CELLS_PER_WINDOW_BIT = {"ice40": 3.0, "ecp5": 9.0}  # for each field in the window
 
 
 def estimate(config: CoreConfig, chip: Chip) -> Resources:
     """What the core and its link need on this chip."""
-    family, buffers = chip.family, Buffers.of(config)
+    family = chip.family
 
     def block_rams(words: int, bits: int) -> int:
         if words <= LOGIC_DEPTH[family]:
             return 0
         return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in RAM_SHAPES[family])
 
-    rows, row_bits = config.neurons * config.beats, config.lanes * config.weight_bits
-    sums, sum_bits = config.replicas * config.beats, config.lanes * config.sum_bits
-    rams = 2 * block_rams(max(256, buffers.size // 4), WORD_BITS)
-    rams += block_rams(config.trace_depth, config.energy_bits)
-    sprams = 0
+    rams, sprams = sum(block_rams(*shape) for shape in _small_memories(config)), 0
+    rows, tiles = config.neurons * config.beats, ceil_div(config.lanes, config.tile_lanes)
+    tile_bits = min(config.lanes, config.tile_lanes) * config.weight_bits
     if config.weight_memory == "spram":
-        sprams = ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(row_bits, SPRAM_SHAPE[1])
+        sprams = tiles * ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(tile_bits, SPRAM_SHAPE[1])
     else:
-        rams += block_rams(rows, row_bits)
+        rams += tiles * block_rams(rows, tile_bits)
 
-    cells = LINK_CELLS + CONTROL_CELLS + CELLS_PER_SUM_BIT[family] * sum_bits
-    cells += CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits
+    sums, sum_bits = config.replicas * config.beats, config.lanes * config.sum_bits
+    cells = BASE_CELLS + CELLS_PER_SWEEP_BIT * config.sweep_bits
+    cells += CELLS_PER_NEURON_BIT * index_bits(config.neurons)
     cells += sum(cost for feature, cost in FEATURE_CELLS.items() if getattr(config, feature))
-    if config.field_memory == "ram" and block_rams(sums, sum_bits):
+    cells += round(CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits)
+    cells += round(CELLS_PER_SUM_BIT[family] * sum_bits)
+    if config.folded and not (config.ring or config.deep) and block_rams(sums, sum_bits):
         rams += block_rams(sums, sum_bits)
-    elif config.field_memory == "ram" and family == "ecp5":
-        cells += 1.5 * sum_bits * (ceil_div(sums, 16) - 1)  # further LUT RAMs, 16 deep
+        cells += 2 * sum_bits  # to pass on a word that is being written
+    elif family == "ecp5" and not config.ring:
+        cells += 3 * sum_bits * (ceil_div(sums, 16) - 1) // 2  # further LUT RAMs, 16 deep
     else:
         cells += sum_bits * (sums - 1)
-    return Resources(round(cells), rams, 0, sprams)
+    return Resources(cells, rams, 0, sprams)
+
+
+def _small_memories(config: CoreConfig) -> list[tuple[int, int]]:
+    """Words and bits of each memory but the weights and the accumulators."""
+    planes = 2 + config.noise + 2 * config.inputs
+    return [
+        *[(max(256, Buffers.of(config).size // 4), WORD_BITS)] * 2,
+        *[(config.replicas * config.windows, config.window)] * planes,
+        *[(config.windows, config.window)] * (1 + config.parallel),
+        *[(NOISE_TABLE.size, ENTRY_BITS)] * config.noise,
+        *[(config.neurons, WORD_BITS)] * 2 * config.continuous,
+        (config.windows, config.window * config.bias_bits),
+        (config.neurons * config.self_feedback, config.weight_bits),
+        (config.trace_depth, config.energy_bits),
+    ]
 
 
 def shortfalls(config: CoreConfig, board: Board) -> list[str]:

@@ -164,7 +164,8 @@ class CoreConfig:
 
     def __str__(self) -> str:
         return (
-            f"{self.neurons} neurons x {self.weight_bits} bits, {self.lanes} lanes, "
+            f"{self.neurons} neurons x {self.weight_bits} bits, "
+            f"{self.lanes} lane{'s' * (self.lanes > 1)}, "
             f"{self.replicas} replica{'s' * (self.replicas > 1)}"
         )
 

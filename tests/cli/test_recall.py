@@ -100,7 +100,7 @@ def test_refusals(hopfield):
     assert "small.txt" in hopfield("recall", "net", "small.txt", status=2)
     assert "not a network file" in hopfield("recall", "small.txt", "cues.npy", status=2)
     assert "name a folder" in hopfield("recall", "net", "cues.npy", "-o", "a.png", status=2)
-    assert "only 16" in hopfield("recall", "net", "cues.npy", "--preset", "icestick", status=2)
+    assert "only 32" in hopfield("recall", "net", "cues.npy", "--preset", "icestick", status=2)
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ def test_the_default_rule_stores_what_hebbs_cannot(hopfield):
 def test_a_preset_sets_the_width_and_the_largest_size(hopfield):
     hopfield("train", FONT, "-o", "n", "--preset", "ulx3s-85f")
     assert load_memory("n").weight_bits == 2
-    assert "16 neurons" in hopfield("train", FONT, "-o", "n", "--preset", "icestick", status=2)
+    assert "32 neurons" in hopfield("train", FONT, "-o", "n", "--preset", "icestick", status=2)
 
 
 def test_on_chip(hopfield):
