@@ -24,7 +24,7 @@ from hopfield_fpga.memory.training import RULES, train, train_on_chip
 
 NOISE = 0.1
 SETS = 5
-LEARNER = CoreConfig(neurons=256, weight_bits=8, learning=True)
+LEARNER = CoreConfig.preset("ulx3s-25f-learning")
 random = np.random.default_rng(2027)
 
 

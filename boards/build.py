@@ -117,7 +117,7 @@ class Flow:
         netlist, clock = self.synthesise(), self.design.clock.mhz
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
-        place += [*PLACE_OPTIONS[self.design.board.chip.family], "--detailed-timing-report"]
+        place += PLACE_OPTIONS[self.design.board.chip.family]
 
         def make(folder: Path) -> None:
             log.info("Placing and routing with seed %d in %s", seed, folder)

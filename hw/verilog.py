@@ -1,6 +1,7 @@
 """Amaranth components as tidy, reproducible Verilog."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from amaranth import Value
@@ -10,6 +11,8 @@ from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.hw.core import Core
 from hopfield_fpga.network import Quantised
 
+_TEMPORARY = re.compile(r"\\\$\d+ ")
+_ASSIGNED = re.compile(rf"^  assign ({_TEMPORARY.pattern}) =", re.MULTILINE)
 _ZEROED_MEMORY = re.compile(r"  initial begin\n(?:    (\S+ ?)\[(\d+)\] = \d+'h0+;\n)+  end\n")
 
 
@@ -21,8 +24,20 @@ def to_verilog(component: Any, name: str) -> str:
     }
     text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
+    text = "endmodule".join(map(_without_dead_wires, text.split("endmodule")))
     # A line for each word of a large blank memory would be most of the file, and slow every tool.
     return _ZEROED_MEMORY.sub(_zeroing_loop, text)
+
+
+def _without_dead_wires(module: str) -> str:
+    """Amaranth decodes every state of a state machine, whether or not anything asks for it."""
+    while True:
+        mentions = Counter(_TEMPORARY.findall(module))
+        dead = {name for name in _ASSIGNED.findall(module) if mentions[name] == 2}
+        if not dead:
+            return module
+        lines = module.splitlines(keepends=True)
+        module = "".join(line for line in lines if dead.isdisjoint(_TEMPORARY.findall(line)))
 
 
 def _zeroing_loop(block: re.Match[str]) -> str:
