@@ -21,7 +21,8 @@ SEEDS = (1, 2, 3)
 NEAR_MISS = 0.9  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
-PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
+# The placer's usual weight on timing leaves a few wires that cross half the chip.
+PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2", "--placer-heap-timingweight", "30"]}
 # That router takes long detours, unless told to re-route whatever misses timing. Told so, it goes
 # on for a thousand passes if timing cannot be met, and then reports nothing.
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "

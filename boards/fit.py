@@ -55,6 +55,7 @@ def estimate(config: CoreConfig, chip: Chip) -> Resources:
     cells += CELLS_PER_NEURON_BIT * index_bits(config.neurons)
     cells += sum(cost for feature, cost in FEATURE_CELLS.items() if getattr(config, feature))
     cells += round(CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits)
+    cells += config.mirrored * config.tile_lanes**2 * config.weight_bits
     cells += round(CELLS_PER_SUM_BIT[family] * sum_bits)
     if config.folded and not (config.ring or config.deep) and block_rams(sums, sum_bits):
         rams += block_rams(sums, sum_bits)

@@ -25,11 +25,12 @@ SELF_UPDATING = {
 
 @dataclass(frozen=True)
 class Receive:
-    """Takes `count` payload words. Each is followed by `pause` cycles, and the last by `final`."""
+    """Takes `count` payload words. `pause` cycles follow each `burst`, and `final` the last."""
 
     count: int
     pause: int = 0
     final: int = 0
+    burst: int = 1
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,10 @@ class Core:
             self._unbuild()
         if opcode == Opcode.WEIGHTS:
             words = yield Receive(size * ceil_div(size, config.tile_lanes))
-            self._store_weights(words.reshape(size, -1))
+            rows = protocol.unpack_weights(config, words.reshape(size, -1), config.tile_lanes)
+            self._store_weights(rows)
+        elif opcode == Opcode.TRIANGLE:
+            yield from self._load_triangle()
         elif opcode == Opcode.BIASES:
             words = yield Receive(size)
             self.biases[:size] = protocol.low_signed(words, config.bias_bits)
@@ -170,9 +174,21 @@ class Core:
             words = yield Receive(ceil_div(size, WORD_BITS), per_word, (windows - 1) % per_word + 1)
             self._store_plane(opcode, replica, protocol.unpack_bits(words, windows * config.window))
 
-    def _store_weights(self, words: Words) -> None:
-        config = self.config
-        rows = protocol.unpack_weights(config, words, config.tile_lanes)[:, : config.neurons]
+    def _load_triangle(self) -> Command:
+        """Each square is stored, and then its transpose on the other side of the diagonal."""
+        side = self.config.tile_lanes
+        bands = ceil_div(self.neurons, side)
+        down, across = np.tril_indices(bands)
+        words = yield Receive(len(down) * side, side, side, burst=side)
+        squares = protocol.unpack_weights(self.config, words.reshape(-1, side), side)
+        squares = squares.reshape(-1, side, side)
+        matrix = np.empty((bands, side, bands, side), self.machine.weights.dtype)
+        matrix[down, :, across] = squares
+        matrix[across, :, down] = squares.swapaxes(1, 2)
+        self._store_weights(matrix.reshape(bands * side, -1)[: self.neurons])
+
+    def _store_weights(self, rows: Array) -> None:
+        config, rows = self.config, rows[:, : self.config.neurons]
         np.maximum(rows, -config.weight_max, out=rows)
         if not config.self_feedback:
             np.fill_diagonal(rows, 0)

@@ -85,7 +85,8 @@ class Ports:
         words = np.empty(action.count, np.uint32)
         for index in range(action.count):
             words[index] = yield from self._take(BUSY | {"command_ready": 1})
-            yield from self._wait(action.pause if index < action.count - 1 else action.final)
+            pause = action.pause * ((index + 1) % action.burst == 0)
+            yield from self._wait(pause if index < action.count - 1 else action.final)
         return words
 
     def _reply(self, action: Reply) -> Cycles:

@@ -1,6 +1,6 @@
 """One accumulator for each neuron and replica, holding W s, and the window onto them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal
 from amaranth.vendor import LatticePlatform
@@ -23,7 +23,19 @@ from hopfield_fpga.timing import Timing
 # A bank has its own controls, which a fast clock wants close by, and one memory, which block RAM
 # wants wide.
 BANK_LANES = {"deep": 4, "short": 16}
+REGION_LANES = 64  # whose banks share one relay of the controls, in a deep pipeline
 PROBE_LANES = 64  # in each of the wires that the bench watches; it reads up to 2,048 bits
+
+
+class Controls(NamedTuple):
+    """What the banks need to know, a cycle before they act on it."""
+
+    add: Any
+    up: Any
+    half: Any
+    clear: Any
+    address: Any
+    group: Any  # of lanes, that holds the window
 
 
 class Accumulators(Elaboratable):
@@ -46,14 +58,23 @@ class Accumulators(Elaboratable):
             window = beats[stage].op.window
             return split(window, groups) if config.folded else (Const(0), window)
 
-        # A ring's sums are already in registers, so it is chosen from a cycle later.
-        group = register(m, place(timing.row - 1 + config.ring)[1], "group")
+        stage = timing.row - config.deep  # a cycle sooner if there are relays to pass
+        early, row = beats[stage - 1].op, beats[stage]
+        controls = source = Controls(
+            *(early.add, early.up, early.half, row.op.clear),
+            named(m, join(row.op.replica, row.number, config.beats), "upcoming"),
+            # A ring's sums are already in registers, so it is chosen from a cycle later.
+            register(m, place(stage - 1 + config.ring)[1], "group"),
+        )
         own_lane = self._own_lane(m) if config.weight_bits == 1 else None
         totals, gated_sums = [], []
         width = BANK_LANES[config.pipeline]
         for index, start in enumerate(range(0, config.lanes, width)):
             lanes = range(config.lanes)[start : start + width]
-            bank = Bank(config, self._pipeline, lanes, self._codes, group, own_lane)
+            if config.deep and start % REGION_LANES == 0:
+                keep = config.lanes > REGION_LANES
+                controls = Controls(*(fanout_copy(m, wire, "relay", keep) for wire in source))
+            bank = Bank(config, self._pipeline, lanes, self._codes, controls, own_lane)
             m.submodules[f"bank{index}"] = bank
             totals += bank.totals
             gated_sums += bank.outputs
@@ -89,11 +110,11 @@ class Bank(Elaboratable):
         pipeline: Pipeline,
         lanes: range,
         codes: list[Any],
-        group: Any,
+        controls: Controls,
         own_lane: Any,
     ) -> None:
         self._config, self._beats, self._lanes = config, pipeline.beats, lanes
-        self._codes, self._group, self._own_lane = codes, group, own_lane
+        self._codes, self._controls, self._own_lane = codes, controls, own_lane
         self.totals = [Signal(config.sum_bits, name="total") for _ in lanes]
         self.outputs = [Signal(config.sum_bits, name="output", reset_less=True) for _ in lanes]
 
@@ -103,13 +124,13 @@ class Bank(Elaboratable):
         def copy(value: Any, name: str) -> Any:
             return fanout_copy(m, value, name, config.deep and config.lanes > len(self._lanes))
 
-        early, row = self._beats[timing.row - 1].op, self._beats[timing.row]
-        skip, up, half = copy(~early.add, "skip"), copy(early.up, "up"), copy(early.half, "half")
+        add, up, half, clear, upcoming, group = self._controls
+        skip, up, half = copy(~add, "skip"), copy(up, "up"), copy(half, "half")
         carry = copy(~skip & ~up, "carry")  # turns an inverted weight into a negated one
         operands = [self._operand(m, lane, skip, up, half) for lane in self._lanes]
         groups = {lane // config.window for lane in self._lanes}
         single = config.lanes <= config.window
-        hidden = {g: Const(0) if single else copy(self._group != g, "hidden") for g in groups}
+        hidden = {g: Const(0) if single else copy(group != g, "hidden") for g in groups}
 
         totals = self.totals
         if config.ring:
@@ -121,13 +142,12 @@ class Bank(Elaboratable):
                 m.d.comb += total.eq(add_with_carry(ring[-1], operand, carry))
                 with m.If(turning):
                     m.d.sync += Cat(ring).eq(Cat(total, *ring[:-1]))
-                with m.If(row.op.clear):
+                with m.If(clear):
                     m.d.sync += ring[-1].eq(0)
                 m.d.comb += output.eq(Mux(hidden[lane // config.window], 0, ring[0]))
             return m
 
-        keep = copy(~row.op.clear, "keep")
-        upcoming = named(m, join(row.op.replica, row.number, config.beats), "upcoming")
+        keep = copy(~clear, "keep")
         address = copy(upcoming, "address")
         table = Table(m, "sums", len(totals) * config.sum_bits, config.replicas * config.beats)
         table.write(address, Cat(totals))

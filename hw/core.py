@@ -18,6 +18,7 @@ from hopfield_fpga.hw.integrator import Integrator
 from hopfield_fpga.hw.learner import Learner
 from hopfield_fpga.hw.loader import Loader
 from hopfield_fpga.hw.logic import any_of
+from hopfield_fpga.hw.mirror import Mirror
 from hopfield_fpga.hw.monitor import Monitor, monitor_signature
 from hopfield_fpga.hw.noise import Noise
 from hopfield_fpga.hw.pipeline import Pipeline
@@ -81,7 +82,8 @@ class Core(wiring.Component):
             controllers.append(learner)
             learned_weights, status["learned"] = learner.weights, learner.learned
 
-        weights = add(WeightRam(config, pipeline, loader.weights, learned_weights, network))
+        source = add(Mirror(config, decoder, loader)) if config.mirrored else loader
+        weights = add(WeightRam(config, pipeline, source.weights, learned_weights, network))
         add(Accumulators(config, pipeline, weights.tiles, fields.sums))
         monitor = add(Monitor(config, pipeline, fields, weights.own, self.monitor))
         reporter = add(Reporter(config, pipeline, decoder, self.reply, fields.sums))

@@ -55,6 +55,16 @@ class Decoder(Elaboratable):
         """The register's next value, when its command starts."""
         return Cat(self.operand, self.registers[register])[: len(self.registers[register])]
 
+    def ramp(self, m: Module, register: Register, step: Register, falling: Any) -> Any:
+        """Drives a register that falls by `step` but never below zero, and gives its whole part."""
+        value = self.registers[register]
+        lower = named(m, value - self.registers[step], "lower")
+        with m.If(self.starts(register)):
+            m.d.sync += value.eq(self.written(register))
+        with m.Elif(falling & ~lower[-1]):
+            m.d.sync += value.eq(lower)
+        return value[self._config.sweep_bits :]
+
     def elaborate(self, platform: Any) -> Module:
         m, config = Module(), self._config
         opcode = Signal(8, reset_less=True)

@@ -20,6 +20,7 @@ class Loader(Elaboratable):
         self.ready = Signal()
         self.drawing = Signal()  # steps the generator
         self.weights = WeightWrite(config, config.tile_lanes, "load")
+        self.reflecting = Signal()  # `weights` stands for a column of the square just written
         self._neuron_enable = Signal()
         self.plane_enable = Signal()
         self.neuron = Signal(range(config.neurons), reset_less=True)  # that `word` is for
@@ -45,6 +46,9 @@ class Loader(Elaboratable):
                 m.d.sync += [row.eq(0), word.eq(0), window.eq(0)]
                 with m.If(decoder.starts(Opcode.WEIGHTS)):
                     m.next = "weights"
+                if config.mirrored:
+                    with m.If(decoder.starts(Opcode.TRIANGLE)):
+                        m.next = "square"
                 with m.If(decoder.starts(Opcode.BIASES, Opcode.POTENTIALS, Opcode.CIRCUIT)):
                     m.next = "neurons"
                 with m.If(decoder.starts(Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP)):
@@ -60,6 +64,8 @@ class Loader(Elaboratable):
                         m.d.sync += [word.eq(0), row.eq(row + 1)]
                         with m.If(last_row):
                             m.next = "idle"
+            if config.mirrored:
+                self._triangle(m, row, word)
             with m.State("neurons"):
                 m.d.comb += self.ready.eq(1)
                 with m.If(command.valid):
@@ -84,7 +90,29 @@ class Loader(Elaboratable):
                     with m.If(last_window):
                         m.next = "idle"
         m.d.comb += self.busy.eq(~fsm.ongoing("idle"))
+        if config.mirrored:
+            m.d.sync += self.reflecting.eq(fsm.ongoing("reflect"))
         return m
+
+    def _triangle(self, m: Module, row: Any, word: Any) -> None:
+        """Each square up to the diagonal is taken, then gone over again for the mirror."""
+        shift = index_bits(self._config.tile_lanes)
+        line, band = row[:shift], row[shift:]
+        with m.State("square"):
+            m.d.comb += self.ready.eq(1)
+            with m.If(self._command.valid):
+                m.d.sync += [self.weights.enable.eq(1), line.eq(line + 1)]
+                with m.If(line.all()):
+                    m.next = "reflect"
+        with m.State("reflect"):
+            m.d.sync += [self.weights.enable.eq(1), line.eq(line + 1)]
+            with m.If(line.all()):
+                m.d.sync += word.eq(word + 1)
+                m.next = "square"
+                with m.If(word == band):
+                    m.d.sync += [word.eq(0), band.eq(band + 1)]
+                    with m.If(band == self._decoder.last_neuron[shift:]):
+                        m.next = "idle"
 
     def stores(self, opcode: Opcode) -> Any:
         """Whether `word` is this command's word for `neuron`."""

@@ -48,7 +48,7 @@ class Noise(Elaboratable):
                 ]
             return m
 
-        temperature = self._cooling(m)
+        temperature = decoder.ramp(m, Register.TEMPERATURE, Register.COOLING, self.cool)
         fresh = [self._sample(m, n, temperature) for n in range(Timing(config).fresh_samples)]
         if config.learning:
             margin = decoder.registers[Register.MARGIN]
@@ -65,16 +65,6 @@ class Noise(Elaboratable):
             m.d.sync += self.random.eq(Cat(self._decoder.written(Register.SEED)[:-1], Const(1)))
         with m.Elif(self.advance):
             m.d.sync += self.random.eq(state ^ state << 17)
-
-    def _cooling(self, m: Module) -> Any:
-        decoder = self._decoder
-        temperature = decoder.registers[Register.TEMPERATURE]
-        cooler = named(m, temperature - decoder.registers[Register.COOLING], "cooler")
-        with m.If(decoder.starts(Register.TEMPERATURE)):
-            m.d.sync += temperature.eq(decoder.written(Register.TEMPERATURE))
-        with m.Elif(self.cool & ~cooler[-1]):
-            m.d.sync += temperature.eq(cooler)
-        return temperature[self._config.sweep_bits :]
 
     def _sample(self, m: Module, place: int, temperature: Any) -> Any:
         bits = self.random.word_select(place, SAMPLE_BITS)

@@ -92,21 +92,15 @@ class Potentials(Elaboratable):
 
     def _compare(self, m: Module, potential: Any, level: Any) -> tuple[Any, Any]:
         """`level` comes four cycles before `potential`, and the answers one after it."""
-        config, decoder = self._config, self._decoder
-        spread = decoder.registers[Register.SPREAD]
-        narrower = named(m, spread - decoder.registers[Register.NARROWING], "narrower")
-        with m.If(decoder.starts(Register.SPREAD)):
-            m.d.sync += spread.eq(decoder.written(Register.SPREAD))
-        with m.Elif(self.narrow & ~narrower[-1]):
-            m.d.sync += spread.eq(narrower)
-
+        config = self._config
+        spread = self._decoder.ramp(m, Register.SPREAD, Register.NARROWING, self.narrow)
         edges, codes = level_edges(config.levels), 2**config.output_bits
         above = {code % codes: edge for code, edge in enumerate(edges, -config.levels)}
         bounds = []
         for sign in (1, -1):  # tanh is odd, so the edge below a level mirrors one above
             table = Array(Const(above.get(sign * n % codes, 0), signed(13)) for n in range(codes))
             edge = register(m, Value.cast(table[level.as_unsigned()]), "edge")
-            bound = register(m, multiply(m, edge, spread[config.sweep_bits :], "bound"), "bound")
+            bound = register(m, multiply(m, edge, spread, "bound"), "bound")
             free = register(m, level != sign * config.levels, "free", 4)
             bounds.append((bound.shift_right(EDGE_FRACTION_BITS), free))
         (upper, may_rise), (lower, may_fall) = bounds

@@ -1,6 +1,7 @@
 """Seeded commands that reach every part of a core, for the cycle-by-cycle comparison."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,7 +107,9 @@ class Stimulus:
         else:
             weights, biases = np.zeros((size, size), int), np.zeros(size, int)
         self._size = size
-        program = self._program()
+        # A core with a mirror takes whole matrices too.
+        full = config.mirrored and size <= SMALL and self._below(2)
+        program = Program(replace(config, weight_load="full") if full else config, size)
         program.load(np.triu(weights) + np.triu(weights, 1).T, biases)
         return Scene(program.words)
 

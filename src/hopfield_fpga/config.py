@@ -37,6 +37,7 @@ CHOICES = {
     "pipeline": ("short", "deep"),
     "weight_memory": ("block", "spram"),
     "field_memory": ("ram", "registers"),
+    "weight_load": ("full", "triangle"),
 }
 GEOMETRY = ("window", "self_feedback", "field_memory", "lanes")
 AUTO: Any = None  # the value is worked out from the other parameters
@@ -85,6 +86,7 @@ class CoreConfig:
     weight_memory: str = "block"
     field_memory: str = "ram"
     clock_mhz: float = field(default=100.0, compare=False)
+    weight_load: str = "full"
 
     def __post_init__(self) -> None:
         automatic = {
@@ -181,6 +183,10 @@ class CoreConfig:
     @property
     def deep(self) -> bool:
         return self.pipeline == "deep"
+
+    @property
+    def mirrored(self) -> bool:
+        return self.weight_load == "triangle"
 
     @property
     def beats(self) -> int:

@@ -68,8 +68,11 @@ class Program:
 
     def load(self, weights: ArrayLike, biases: ArrayLike) -> None:
         self.set(last_neuron=self.neurons - 1)
-        rows = protocol.pack_weights(self.config, np.asarray(weights), self.config.tile_lanes)
-        self.send(Opcode.WEIGHTS, payload=rows)
+        config, matrix = self.config, np.asarray(weights)
+        if config.mirrored:
+            self.send(Opcode.TRIANGLE, 0, protocol.pack_triangle(config, matrix))
+        else:
+            self.send(Opcode.WEIGHTS, 0, protocol.pack_weights(config, matrix, config.tile_lanes))
         self.send(Opcode.BIASES, payload=biases)
 
     def send_planes(self, rows: range, planes: dict[Opcode, Words]) -> None:

@@ -51,6 +51,7 @@ class Opcode(IntEnum):
     POTENTIALS = 0x16
     CIRCUIT = 0x17
     RUN = 0x18
+    TRIANGLE = 0x19
 
 
 class Register(IntEnum):
@@ -104,7 +105,7 @@ PLANES = (Opcode.CUE, Opcode.RANDOM_CUE, Opcode.KNOWN, Opcode.CLAMP)  # one bit 
 # After these the accumulators no longer match the weights, or the energy its definition. So it is
 # after PLANES too, while there is an external input. The next run rebuilds them.
 UNBUILDING = (
-    *(Opcode.WEIGHTS, Opcode.BIASES, Opcode.READ_WEIGHTS),
+    *(Opcode.WEIGHTS, Opcode.TRIANGLE, Opcode.BIASES, Opcode.READ_WEIGHTS),
     *(Register.LAST_NEURON, Register.INPUT_GAIN),
 )
 MODE_BITS = {
@@ -185,6 +186,7 @@ def operand_limits(config: CoreConfig) -> dict[int, int | None]:
         Opcode.POTENTIALS: (config.continuous, None),
         Opcode.CIRCUIT: (config.continuous, None),
         Opcode.WEIGHTS: (True, None),
+        Opcode.TRIANGLE: (config.mirrored, None),
         Opcode.BIASES: (True, None),
         Opcode.CUE: (True, replica),
         Opcode.KNOWN: (config.inputs, replica),
@@ -288,6 +290,14 @@ def pack_weights(config: CoreConfig, weights: NDArray[Any], per_word: int) -> Wo
     bits = config.weight_bits
     codes = weights > 0 if bits == 1 else weights.astype(np.int32) & 2**bits - 1
     return _pack_rows(codes, per_word, config.weight_stride)
+
+
+def pack_triangle(config: CoreConfig, weights: NDArray[Any]) -> Words:
+    """The squares of one host word a side, band by band, as far as the diagonal."""
+    side = config.tile_lanes
+    rows = np.pad(pack_weights(config, weights, side), ((0, -len(weights) % side), (0, 0)))
+    bands, words = np.tril_indices(rows.shape[1])
+    return rows.reshape(-1, side, rows.shape[1])[bands, :, words]
 
 
 def unpack_weights(config: CoreConfig, words: Words, per_word: int) -> NDArray[np.int32]:

@@ -28,6 +28,7 @@ def cores(draw):
         trace_depth=draw(st.integers(0, 20)),
         output_bits=draw(st.integers(2, 6)),
         pipeline=draw(st.sampled_from(["short", "deep"])),
+        weight_load=draw(st.sampled_from(["full", "triangle"])),
         **features,
     )
 

@@ -7,13 +7,14 @@ from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.verify import verify
 
 SMALL = {"trace_depth": 20, "sweep_bits": 6}
+MIRRORED = SMALL | {"weight_load": "triangle"}
 CORES = {
-    "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, learning=True, **SMALL),
+    "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, learning=True, **MIRRORED),
     "one bit": CoreConfig(21, 1, lanes=8, window=4, **SMALL),
     "16 bits in a ring": CoreConfig(
         10, 16, lanes=4, window=2, field_memory="registers", learning=True, **SMALL
     ),
-    "16 replicas": CoreConfig(40, 2, replicas=16, **SMALL),
+    "16 replicas": CoreConfig(70, 2, replicas=16, **MIRRORED),
     "every feature": CoreConfig(
         16, 5, replicas=2, window=8, learning=True, continuous=True, **SMALL
     ),

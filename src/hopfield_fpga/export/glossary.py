@@ -11,6 +11,7 @@ MEANINGS = {
     "READ_TRACE": "replies with the trace records from 0 to the operand",
     "READ_POTENTIALS": "replies with a word for each neuron: output over a 26-bit potential",
     "WEIGHTS": "takes the symmetric weights, row by row; each row starts a new word",
+    "TRIANGLE": "takes the weights up to the diagonal, in squares of one word a side, band by band",
     "BIASES": "takes a word for each neuron",
     "CUE": "takes a plane: the starting state of the replica in the operand",
     "RANDOM_CUE": "draws that replica's starting state",

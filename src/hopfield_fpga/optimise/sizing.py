@@ -24,7 +24,7 @@ def fitting_core(problem: Problem, update: str = "sequential") -> dict[str, Any]
     bits = {"weight_bits": signed_bits(max(1, weight)), "bias_bits": signed_bits(max(1, bias))}
     if graded:
         return continuous_core(neurons, **bits)
-    return {"neurons": max(2, neurons), **bits, "replicas": REPLICAS}
+    return {"neurons": max(2, neurons), **bits, "replicas": REPLICAS, "weight_load": "triangle"}
 
 
 def encode_for(config: CoreConfig, problem: Problem, attempt: Attempt) -> Encoding:
