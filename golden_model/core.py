@@ -1,8 +1,7 @@
 """The core as its host sees it: command words in, reply words out, and the cycles between."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from hopfield_fpga.activation import LEVEL_SHIFT, RATE_BITS
 from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div, index_bits
 from hopfield_fpga.errors import CheckFailed
 from hopfield_fpga.golden_model.machine import Array, Machine, Run
-from hopfield_fpga.golden_model.noise import xorshift
+from hopfield_fpga.golden_model.noise import draw_cue
 from hopfield_fpga.golden_model.sequencer import execute_run
 from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register, Update, Words
 from hopfield_fpga.timing import Timing
 
+OUTCOMES = (Opcode.READ_RESULT, Opcode.READ_STATE, Opcode.READ_BEST)
 SELF_UPDATING = {
     Register.SEED: "generator",
     Register.TEMPERATURE: "temperature",
@@ -23,18 +23,16 @@ SELF_UPDATING = {
 }
 
 
-@dataclass(frozen=True)
-class Receive:
-    """Takes `count` payload words. `pause` cycles follow each `burst`, and `final` the last."""
+class Receive(NamedTuple):
+    """Takes `words` payload words. `pause` cycles follow each `burst`, and `final` the last."""
 
-    count: int
+    words: int
     pause: int = 0
     final: int = 0
     burst: int = 1
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     """Sends words. Each takes `delay` cycles to fetch, and the last `final`."""
 
     words: Any
@@ -42,8 +40,7 @@ class Reply:
     final: int
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(NamedTuple):
     cycles: int
     running: bool = False
 
@@ -77,6 +74,7 @@ class Core:
         self.registers |= {name: setting.reset for name, setting in self._settings.items()}
         self.built = self.cycles = self._scalars["trace_length"] = self._scalars["learned"] = 0
         self.error = self.continuing = False
+        self._replies: dict[int, list[Reply]] = {}  # for each replica; they change only in a run
 
     def close(self) -> None:
         """The model holds nothing open."""
@@ -86,6 +84,11 @@ class Core:
         return self.registers[Register.LAST_NEURON] + 1
 
     def exchange(self, words: Words, replies: int) -> Words:
+        if len(reply := self.answer(words)) != replies:
+            raise CheckFailed(f"the core sent {len(reply)} words, not {replies}")
+        return reply
+
+    def answer(self, words: Words) -> Words:
         output: list[Any] = [np.zeros(0, np.uint32)]
         position = 0
         while position < len(words):
@@ -94,13 +97,11 @@ class Core:
             payload = None
             while (action := advance(command, payload)) is not None:
                 if isinstance(action, Receive):
-                    payload = words[position : position + action.count]
-                    position += action.count
+                    payload = words[position : position + action.words]
+                    position += action.words
                 elif isinstance(action, Reply):
                     output.append(np.asarray(action.words, np.uint32))
-        if len(reply := np.concatenate(output)) != replies:
-            raise CheckFailed(f"the core sent {len(reply)} words, not {replies}")
-        return reply
+        return np.concatenate(output)
 
     def legal(self, word: int) -> bool:
         opcode, operand = divmod(word, 1 << OPERAND_BITS)
@@ -134,7 +135,7 @@ class Core:
             self._unbuild()
 
     def _unbuild(self) -> None:
-        self.built, self.continuing = 0, False
+        self.built, self.continuing, self._replies = 0, False, {}
 
     def _load(self, opcode: int, replica: int) -> Command:
         config, size = self.config, self.neurons
@@ -162,13 +163,9 @@ class Core:
             circuit["leak"], circuit["drive"] = np.divmod((yield Receive(size)), 1 << RATE_BITS)
         elif opcode == Opcode.RANDOM_CUE:
             yield Work(windows)
-            states = np.empty((windows, 1), np.uint64)
+            cue = self.machine.cues[replica, : windows * config.window]
             state = np.uint64(self.registers[Register.SEED])
-            for window in range(windows):
-                states[window], state = state, xorshift(state)
-            self.registers[Register.SEED] = int(state)
-            bits = protocol.unpack_bits(states.astype(np.uint32), config.window)
-            self._store_plane(Opcode.CUE, replica, bits.ravel())
+            self.registers[Register.SEED] = int(draw_cue(cue, state, config.window))
         else:
             per_word = WORD_BITS // config.window
             words = yield Receive(ceil_div(size, WORD_BITS), per_word, (windows - 1) % per_word + 1)
@@ -259,20 +256,29 @@ class Core:
         for register, name in SELF_UPDATING.items():
             registers[register] = int(self._scalars[name])
         self.built = 0 if learning or flowing else max(self.built, active)
-        self.continuing = flowing
+        self.continuing, self._replies = flowing, {}
         return self.cycles
 
     def _report(self, opcode: int, operand: int) -> Reply:
         """Every word is fetched through the pipeline: a look, or one for each window it holds."""
-        config, machine, size = self.config, self.machine, self.neurons
-        look = self.timing.settled + self.timing.beats(size) + 1
-        if opcode in (Opcode.READ_STATE, Opcode.READ_BEST):
-            current = opcode == Opcode.READ_STATE or machine.replicas[operand]["at_best"]
-            state = (machine.states if current else machine.best_states)[operand, :size]
-            per_word = WORD_BITS // config.window
-            final = (ceil_div(size, config.window) - 1) % per_word + 1
-            return Reply(protocol.pack_bits(state > 0)[0], look * per_word, look * final)
-        return Reply(self._values(opcode, operand), look, look)
+        if opcode not in self._replies:
+            look = self.timing.settled + self.timing.beats(self.neurons) + 1
+            if opcode not in OUTCOMES:
+                return Reply(self._values(opcode, operand), look, look)
+            self._replies[opcode] = self._outcomes(opcode, look)
+        return self._replies[opcode][operand]
+
+    def _outcomes(self, opcode: int, look: int) -> list[Reply]:
+        """Every replica's reply at once, since a short read takes less time than packing one."""
+        machine, size, window = self.machine, self.neurons, self.config.window
+        if opcode == Opcode.READ_RESULT:
+            columns = self._result.pack(**{n: machine.replicas[n] for n in self._result.bits})
+            return [Reply(words, look, look) for words in np.array(columns, np.uint32).T]
+        current = (opcode == Opcode.READ_STATE) | (machine.replicas["at_best"] > 0)
+        states = np.where(current[:, None], machine.states, machine.best_states)[:, :size]
+        per_word = WORD_BITS // window
+        final = (ceil_div(size, window) - 1) % per_word + 1
+        return [Reply(row, look * per_word, look * final) for row in protocol.pack_bits(states > 0)]
 
     def _values(self, opcode: int, operand: int) -> Any:
         config, machine, size = self.config, self.machine, self.neurons
@@ -282,9 +288,6 @@ class Core:
             error, self.error = self.error, False
             counts = {name: self._scalars[name] for name in ("trace_length", "learned")}
             return self._status.pack(error=error, cycles=self.cycles, **counts)
-        if opcode == Opcode.READ_RESULT:
-            own = machine.replicas[operand]
-            return self._result.pack(**{name: own[name] for name in self._result.bits})
         if opcode == Opcode.READ_TRACE:
             record, entries = protocol.trace_record(config), machine.trace[: operand + 1].tolist()
             return [word for n, e in entries for word in record.pack(neuron=n, energy=e)]

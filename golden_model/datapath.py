@@ -1,8 +1,10 @@
 """The dynamics: what a field is, who wants to flip, and what a flip does."""
 
+from typing import Any
+
 import numpy as np
 
-from hopfield_fpga.golden_model.machine import Machine, Run, compiled
+from hopfield_fpga.golden_model.machine import VECTOR, Machine, Run, compiled
 from hopfield_fpga.golden_model.monitor import note_flip
 
 Index = int | np.uint64  # an unsigned one spares Numba the test for a negative index
@@ -15,25 +17,25 @@ def field(m: Machine, replica: int, neuron: Index) -> int:
 
 @compiled
 def margin(m: Machine, replica: int, neuron: Index) -> int:
-    return m.states[replica, neuron] * field(m, replica, neuron)
+    return np.int32(m.states[replica, neuron] * field(m, replica, neuron))  # type: ignore[return-value]
 
 
 @compiled
 def wants_cold(m: Machine, run: Run, replica: int, neuron: Index) -> bool:
-    flips_on_tie = run.tie >> (m.states[replica, neuron] > 0) & 1
-    return margin(m, replica, neuron) < flips_on_tie and not m.frozen[replica, neuron]
+    flips_on_tie = run.tie >> 1 if m.states[replica, neuron] > 0 else run.tie & 1
+    return wants_hot(m, replica, neuron, np.int32(flips_on_tie - 1))
 
 
 @compiled
-def wants_hot(m: Machine, replica: int, neuron: Index, threshold: int) -> bool:
-    return margin(m, replica, neuron) <= threshold and not m.frozen[replica, neuron]
+def wants_hot(m: Machine, replica: int, neuron: Index, threshold: Any) -> bool:
+    return (margin(m, replica, neuron) <= threshold) & (not m.frozen[replica, neuron])
 
 
 @compiled
 def add_row(m: Machine, run: Run, replica: int, neuron: int, step: int) -> None:
-    sums, row = m.sums[replica], m.weights[neuron]
-    for lane in range((run.neurons + 63) // 64 * 64):
-        sums[np.uint64(lane)] += step * row[np.uint64(lane)]
+    sums, row, factor = m.sums[replica], m.weights[neuron], np.int8(step)
+    for lane in range(run.neurons + VECTOR - 1 & -VECTOR):
+        sums[np.uint64(lane)] += factor * row[np.uint64(lane)]
 
 
 @compiled

@@ -8,10 +8,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from hopfield_fpga.activation import level_edges
-from hopfield_fpga.config import CoreConfig, ceil_div
+from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
+VECTOR = 64  # bytes in a cache line, and in the widest vector register
 
 
 def compiled(function: F) -> F:
@@ -75,13 +76,14 @@ class Machine(NamedTuple):
 
     @classmethod
     def blank(cls, config: CoreConfig, events: int = 0) -> "Machine":
-        padded = ceil_div(config.neurons, 64) * 64  # whole host words and whole vectors
+        # Whole vectors, with room to look at a word of lanes from the start of the last window.
+        padded = ceil_div(config.neurons + WORD_BITS - config.window, VECTOR) * VECTOR
         plane = (config.replicas, padded)
         narrow = config.weight_bits <= 8 and config.sum_bits <= 16
         return cls(
-            weights=np.zeros((config.neurons, padded), np.int8 if narrow else np.int16),
-            sums=np.zeros(plane, np.int16 if narrow else np.int32),
-            offsets=np.zeros(plane, np.int32),
+            weights=_aligned((config.neurons, padded), np.int8 if narrow else np.int16),
+            sums=_aligned(plane, np.int16 if narrow else np.int32),
+            offsets=_aligned(plane, np.int32),
             states=np.full(plane, -1, np.int8),
             best_states=np.full(plane, -1, np.int8),
             cues=np.full(plane, -1, np.int8),
@@ -97,6 +99,13 @@ class Machine(NamedTuple):
             events=np.empty(events, EVENT),
             event_sums=np.empty((events, padded), np.int32),
         )
+
+
+def _aligned(shape: tuple[int, int], dtype: type) -> Array:
+    """Zeros that start on a cache line, where rows add in half the time."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    memory = np.zeros(size + VECTOR, np.uint8)
+    return memory[-memory.ctypes.data % VECTOR :][:size].view(dtype).reshape(shape)
 
 
 class Run(NamedTuple):

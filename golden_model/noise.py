@@ -5,9 +5,10 @@ Cycles count from the start of the scan. In each one the generator steps, and it
 """
 
 import numpy as np
+from numba import njit
 
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS
-from hopfield_fpga.golden_model.machine import Machine, Run, compiled
+from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, WORD_BITS
+from hopfield_fpga.golden_model.machine import Array, Machine, Run, compiled
 from hopfield_fpga.noise_table import (
     FRACTION_BITS,
     MANTISSA_BITS,
@@ -20,16 +21,26 @@ from hopfield_fpga.timing import Timing
 TO_PRODUCT, TO_WINDOW = Timing.NOISE_TO_PRODUCT, Timing.NOISE_TO_WINDOW
 TRAILING_ZEROS = np.array([(n & -n).bit_length() - 1 for n in range(2**ZERO_BITS)], np.int8)
 TRAILING_ZEROS[0] = ZERO_BITS
+SHIFTS = tuple(map(np.uint64, (13, 7, 17)))  # Marsaglia's, for a 64-bit generator
 
 
 def xorshift(state: np.uint64) -> np.uint64:
-    """Marsaglia's 64-bit generator with shifts 13, 7 and 17."""
-    state ^= state << np.uint64(13)
-    state ^= state >> np.uint64(7)
-    return state ^ state << np.uint64(17)
+    state ^= state << SHIFTS[0]
+    state ^= state >> SHIFTS[1]
+    return state ^ state << SHIFTS[2]
 
 
 _step = compiled(xorshift)
+
+
+@njit(cache=True)
+def draw_cue(cue: Array, state: np.uint64, window: int) -> np.uint64:
+    """Each window takes the low bits of one state. Returns the state that follows."""
+    for base in range(0, len(cue), window):
+        for lane in range(window):
+            cue[base + lane] = 1 if state >> np.uint64(lane) & np.uint64(1) else -1
+        state = _step(state)
+    return state
 
 
 @compiled
@@ -51,7 +62,7 @@ def start_noise(m: Machine) -> None:
 @compiled
 def cool_at(m: Machine, cycle: int) -> None:
     scalars = m.scalars[0]
-    m.coolings[scalars.coolings_due % len(m.coolings)] = cycle
+    m.coolings[scalars.coolings_due & len(m.coolings) - 1] = cycle
     scalars.coolings_due += 1
 
 
@@ -63,7 +74,7 @@ def run_noise_to(m: Machine, run: Run, end: int) -> None:
     for cycle in range(scalars.noise_cycle, end):
         if run.hot_sweeps:
             _cool_to(m, run, cycle + TO_PRODUCT)
-            if fill + run.fresh_samples > len(samples):
+            if fill + 2 * WORD_BITS > len(samples):
                 for lane in range(run.window):
                     samples[lane] = samples[fill - run.window + lane]
                 fill = run.window
@@ -96,7 +107,7 @@ def _cool_to(m: Machine, run: Run, cycle: int) -> None:
     scalars = m.scalars[0]
     while (
         scalars.coolings_done < scalars.coolings_due
-        and m.coolings[scalars.coolings_done % len(m.coolings)] <= cycle
+        and m.coolings[scalars.coolings_done & len(m.coolings) - 1] <= cycle
     ):
         scalars.coolings_done += 1
         if scalars.temperature >= run.cooling:

@@ -82,11 +82,11 @@ class Ports:
             yield BUSY
 
     def _receive(self, action: Receive) -> Cycles:
-        words = np.empty(action.count, np.uint32)
-        for index in range(action.count):
+        words = np.empty(action.words, np.uint32)
+        for index in range(action.words):
             words[index] = yield from self._take(BUSY | {"command_ready": 1})
             pause = action.pause * ((index + 1) % action.burst == 0)
-            yield from self._wait(pause if index < action.count - 1 else action.final)
+            yield from self._wait(pause if index < action.words - 1 else action.final)
         return words
 
     def _reply(self, action: Reply) -> Cycles:

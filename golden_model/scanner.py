@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hopfield_fpga.config import WORD_BITS
 from hopfield_fpga.golden_model import noise
 from hopfield_fpga.golden_model.datapath import move, wants_cold, wants_hot
 from hopfield_fpga.golden_model.machine import Machine, Run, compiled, ticks
@@ -46,34 +47,42 @@ def _turn(m: Machine, run: Run, replica: int, offered: int, clock: int) -> bool:
     if own.pending:
         move(m, run, offered, replica, neuron, -2 * m.states[replica, neuron], False, True)
 
-    base = neuron & -run.window
+    base = min(neuron, run.neurons - 1) & -run.window  # a random order runs past the end
     stop = min(neuron + 1 if run.update == RANDOM else base + run.window, run.neurons)
-    chosen = neuron + own.pending
-    if hot:
-        lane_zero = noise.window_noise(m, run, clock + run.field) - base
-        while chosen < stop and not wants_hot(
-            m, replica, np.uint64(chosen), m.samples[np.uint64(lane_zero + chosen)]
-        ):
-            chosen += 1
-    else:
-        while chosen < stop and not wants_cold(m, run, replica, np.uint64(chosen)):
-            chosen += 1
+    samples = noise.window_noise(m, run, clock + run.field) if hot else 0
+    chosen = base + _first_wanting(m, run, replica, base, neuron + own.pending - base, hot, samples)
 
     own.pending = chosen < stop
-    if own.pending:
-        own.neuron, own.changed = chosen, 1
-    elif run.update == RANDOM and own.count < _span(run):
+    own.changed |= own.pending
+    own.neuron = min(chosen, stop)
+    swept = own.neuron == run.neurons
+    if run.update == RANDOM and not own.pending:
+        swept = own.count == _span(run)
         own.count += 1
         own.walk += own.stride
         own.neuron = _permuted(run, own.walk, own.key)
-    elif run.update != RANDOM and stop < run.neurons:
-        own.neuron = stop
-    else:
+    if swept:
         if hot:
             noise.cool_at(m, clock + run.choice + 2)
         own.done = end_sweep(m, run, replica, hot or own.changed > 0, False)
         _begin_sweep(m, run, replica, clock)
     return own.done > 0
+
+
+@compiled
+def _first_wanting(
+    m: Machine, run: Run, replica: int, base: int, start: int, hot: bool, samples: int
+) -> int:
+    """The first lane from `start` that wants to flip. With no early exit, the loop vectorises."""
+    first = none = np.int32(WORD_BITS)
+    for lane in range(WORD_BITS):
+        neuron = np.uint64(base + lane)
+        if hot:
+            wants = wants_hot(m, replica, neuron, m.samples[np.uint64(samples + lane)])
+        else:
+            wants = wants_cold(m, run, replica, neuron)
+        first = min(first, np.int32(lane) if wants & (np.int32(lane) >= np.int32(start)) else none)
+    return int(first)
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from amaranth import Value
@@ -13,17 +14,22 @@ from hopfield_fpga.network import Quantised
 
 _TEMPORARY = re.compile(r"\\\$\d+ ")
 _ASSIGNED = re.compile(rf"^  assign ({_TEMPORARY.pattern}) =", re.MULTILINE)
+_EMPTY_WIRE = re.compile(r"^  wire \[-1:0\] .*\n", re.MULTILINE)
 _ZEROED_MEMORY = re.compile(r"  initial begin\n(?:    (\S+ ?)\[(\d+)\] = \d+'h0+;\n)+  end\n")
 
 
-def to_verilog(component: Any, name: str) -> str:
+def flat_ports(component: Any) -> Iterator[tuple[str, Any, Any]]:
     """Ports are named by their path, such as `command_valid`, and a stream's payload is `data`."""
-    ports = {
-        "_".join("data" if part == "payload" else str(part) for part in path): (Value.cast(v), None)
-        for path, _, v in component.signature.flatten(component)
-    }
+    for path, member, value in component.signature.flatten(component):
+        name = "_".join("data" if part == "payload" else str(part) for part in path)
+        yield name, member, Value.cast(value)
+
+
+def to_verilog(component: Any, name: str) -> str:
+    ports = {port: (value, None) for port, _, value in flat_ports(component)}
     text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
+    text = _EMPTY_WIRE.sub("", text)
     text = "endmodule".join(map(_without_dead_wires, text.split("endmodule")))
     # A line for each word of a large blank memory would be most of the file, and slow every tool.
     return _ZEROED_MEMORY.sub(_zeroing_loop, text)

@@ -29,6 +29,7 @@ def main(action: str) -> None:
     if job["simulator"] == "verilator":
         Path("visible.vlt").write_text(VISIBLE.format(top=top))
         arguments = [*VERILATOR_FLAGS, "--no-public-flat-rw", "visible.vlt"]
+        arguments += ["--coverage-line", "--coverage-toggle"] * job["coverage"]
         # Python sets the pace here, so optimising the C++ would only delay the start.
         os.environ["MAKEFLAGS"] = "OPT_FAST=-O0 OPT_GLOBAL=-O0"
     runner.build(

@@ -65,6 +65,14 @@ class Stimulus:
         for _ in range(4):
             yield from self._job(Update(self._rng.choice(protocol.updates(self._config))))
 
+    def marathon(self, sweeps: int) -> Iterator[Scene]:
+        """A network of any size, and a long job for each controller."""
+        config = self._config
+        yield self._load(1 + max(self._below(config.neurons) for _ in range(2)), "dense")
+        for update in protocol.updates(config):
+            length = 1 + self._below(min(sweeps, config.sweep_max))
+            yield from self._job(update, sweeps=length, hot=self._below(length))
+
     def _below(self, limit: int) -> int:
         return int(self._rng.integers(limit))
 
@@ -162,7 +170,7 @@ class Stimulus:
             sweep_limit=sweeps or 1 + self._below(6),
             hot_sweeps=self._below(2) * self._below(4) if hot is None else hot,
             temperature=temperature,
-            cooling=self._below(temperature // 2 + 1),
+            cooling=self._below(temperature // max(2, hot or 0) + 1),
             block_last=max(self._rng.choice(blocks), size // 12),
             trace_skip=self._below(2) * self._below(3),
             margin=self._below(min(spread, config.sum_max)),

@@ -22,7 +22,12 @@ def _folder_of(tool: str) -> Path:
     found = shutil.which(tool)
     if found and (tool != "verilator" or _verilator_version(found) >= OLDEST_VERILATOR):
         return Path(found).parent
-    return cached("tools", PACKAGES[tool], lambda prefix: _install(tool, prefix)) / "bin"
+    return conda_programs(PACKAGES[tool])
+
+
+def conda_programs(package: str) -> Path:
+    """The folder of programs of a conda-forge package, given as its name and versions."""
+    return cached("tools", package, lambda prefix: _install(package, prefix)) / "bin"
 
 
 def _verilator_version(program: str) -> tuple[int, ...]:
@@ -30,15 +35,15 @@ def _verilator_version(program: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", banner)[:2]))
 
 
-def _install(tool: str, prefix: Path) -> None:
+def _install(package: str, prefix: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
-    downloads = cache_root() / "downloads"
+    downloads, tool = cache_root() / "downloads", package.split()[0]
 
     async def fetch() -> None:
         records = await solve(
             ["conda-forge"],
-            [PACKAGES[tool]],
+            [package],
             gateway=Gateway(cache_dir=downloads / "index"),
             virtual_packages=VirtualPackage.detect(),
         )

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, one_of, whole_number
-from hopfield_fpga.files import cached
+from hopfield_fpga.errors import CheckFailed, InputError, one_of, whole_number
+from hopfield_fpga.files import cached, replacing
 from hopfield_fpga.progress import log, progress_bar
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.tools import tool_environment
@@ -50,14 +50,19 @@ def verify(
     cycles: int = 10_000,
     seed: int = 0,
     waveform: str | Path = "mismatch.vcd",
+    coverage: str | Path | None = None,
 ) -> Verdict:
     """Tours every part of the core, then adds random jobs until `cycles` have been compared.
 
     `verilog` is a design to check in place of a fresh one, and `top` the core's module in it.
     `baked_neurons` is the size of the network that it holds from power-up, if any.
+    `coverage` is a file for Verilator's line and toggle counts.
     """
     tool = one_of("simulator", simulator, SIMULATORS)
+    if coverage and tool != "verilator":
+        raise InputError("coverage needs the simulator verilator")
     job = {
+        "coverage": bool(coverage),
         "simulator": simulator.lower(),
         "top": top,
         "neurons": baked_neurons or config.neurons,
@@ -80,10 +85,14 @@ def verify(
 
     # The program is linked to this installation's cocotb.
     recipe = [Path(__file__).with_name(name).read_text() for name in ("runner.py", "probes.py")]
-    program = cached("bench", "\n".join([tool, top, sys.prefix, *recipe, design]), build)
+    content = "\n".join([tool, top, str(job["coverage"]), sys.prefix, *recipe, design])
+    program = cached("bench", content, build)
     log.info("Comparing every cycle with the golden model")
     with TemporaryDirectory() as scratch:
         outcome = _runner("test", job | {"program": str(program)}, tool, Path(scratch))
+        if coverage:
+            with replacing(coverage) as draft:
+                shutil.copyfile(Path(scratch) / "coverage.dat", draft)
     mismatch = outcome["mismatch"]
     return Verdict(outcome["cycles"], mismatch, Path(waveform) if mismatch else None)
 

@@ -273,7 +273,7 @@ class Device(Driver):
         return Results(
             states,
             self._energies(values["best_energy" if best else "energy"]),
-            [str(Status(code)) for code in values["status"]],
+            np.array([*map(str, Status)])[values["status"]].tolist(),
             values["sweeps"],
             values["flips"],
             traces,

@@ -121,8 +121,10 @@ def _euclid(a: float, b: float, tolerance: float) -> float:
 def quantise(network: Network, config: CoreConfig, scale: float | None = None) -> Quantised:
     """Fits a network to a core: exactly if any scale allows it, else with the least error."""
     _check_fit(network, config)
-    weights = np.abs(network.weights[network.weights != 0])
-    biases = np.abs(network.biases[network.biases != 0])
+    sources = network.weights, network.biases
+    places = [np.flatnonzero(source != 0) for source in sources]
+    present = [source.take(place) for source, place in zip(sources, places, strict=True)]
+    weights, biases = map(np.abs, present)
     if scale is None:
         scale = _exact_scale(weights, biases, config) or _best_scale(weights, biases, config)
     elif not 0 < scale < np.inf:
@@ -136,16 +138,13 @@ def quantise(network: Network, config: CoreConfig, scale: float | None = None) -
     matrix = np.zeros(network.weights.shape, np.int16)
     vector = np.zeros(network.neurons, np.int32)
     targets: list[NDArray[Any]] = [matrix, vector]
-    for target, source, (_, levels) in zip(
-        targets, (network.weights, network.biases), pairs, strict=True
-    ):
-        present = source != 0
-        target[present] = np.copysign(levels, source[present])
+    for target, place, signs, (_, levels) in zip(targets, places, present, pairs, strict=True):
+        target.ravel()[place] = np.copysign(levels, signs)
     return Quantised(
         matrix,
         vector,
         scale,
-        error=float(np.linalg.norm(ideal - held) / (np.linalg.norm(ideal) or 1)),
+        error=float(np.sqrt(np.square(ideal - held).sum() / (np.square(ideal).sum() or 1))),
         clipped=int(np.count_nonzero(np.rint(ideal) > held)),
         zeroed=int(np.count_nonzero(held == 0)),
     )

@@ -57,7 +57,9 @@ class Program:
         """Sets registers by their lower-case names, passing over those that the core lacks."""
         for name, value in values.items():
             if (register := Register[name.upper()]) in self._registers:
-                self._words += protocol.set_register(self.config, register, value)
+                self._words += protocol.set_register(
+                    register, self._registers[register].bits, value
+                )
 
     def send(self, opcode: Opcode, operand: int = 0, payload: ArrayLike | None = None) -> None:
         self._words.append(protocol.command(opcode, operand))

@@ -224,9 +224,10 @@ class Record:
     def words(self) -> int:
         return sum(map(self.span, self.bits))
 
-    def pack(self, **values: int) -> list[int]:
+    def pack(self, **values: Any) -> list[Any]:
+        """Words from whole numbers, or a column for each word from arrays of them."""
         return [
-            int(values[name]) >> WORD_BITS * index & 0xFFFFFFFF
+            values[name] >> WORD_BITS * index & 0xFFFFFFFF
             for name in self.bits
             for index in range(self.span(name))
         ]
@@ -267,8 +268,8 @@ def command(opcode: int, operand: int = 0) -> int:
     return opcode << OPERAND_BITS | operand
 
 
-def set_register(config: CoreConfig, register: Register, value: int) -> list[int]:
-    parts = reversed(range(ceil_div(registers(config)[register].bits, OPERAND_BITS)))
+def set_register(register: Register, bits: int, value: int) -> list[int]:
+    parts = reversed(range(ceil_div(bits, OPERAND_BITS)))
     return [command(register, value >> OPERAND_BITS * part & 0xFFFFFF) for part in parts]
 
 
@@ -276,20 +277,14 @@ def low_signed(words: Words, bits: int) -> NDArray[np.int32]:
     return (words << WORD_BITS - bits).view(np.int32) >> WORD_BITS - bits
 
 
-def _pack_rows(codes: NDArray[Any], per_word: int, stride: int) -> Words:
-    rows, count = codes.shape
-    words = np.zeros((rows, ceil_div(count, per_word)), np.uint32)
-    for place in range(per_word):
-        column = codes[:, place::per_word].astype(np.uint32)
-        words[:, : column.shape[1]] |= column << stride * place
-    return words
-
-
 def pack_weights(config: CoreConfig, weights: NDArray[Any], per_word: int) -> Words:
     """Two's complement, first weight lowest; a one-bit weight is 1 for +1 and 0 for -1."""
-    bits = config.weight_bits
-    codes = weights > 0 if bits == 1 else weights.astype(np.int32) & 2**bits - 1
-    return _pack_rows(codes, per_word, config.weight_stride)
+    bits, (rows, count) = config.weight_bits, weights.shape
+    codes = np.zeros((rows, ceil_div(count, per_word) * per_word), np.uint16)
+    codes[:, :count] = weights > 0 if bits == 1 else weights
+    codes &= 2**bits - 1
+    places = 1 << config.weight_stride * np.arange(per_word, dtype=np.uint32)
+    return np.einsum("rwp,p->rw", codes.reshape(rows, -1, per_word), places)
 
 
 def pack_triangle(config: CoreConfig, weights: NDArray[Any]) -> Words:

@@ -13,7 +13,7 @@ from hopfield_fpga.export.rendering import render
 from hopfield_fpga.hw.bus.axi4lite import Axi4Lite
 from hopfield_fpga.hw.bus.wishbone import Wishbone
 from hopfield_fpga.hw.core import Core
-from hopfield_fpga.hw.verilog import to_verilog
+from hopfield_fpga.hw.verilog import flat_ports, to_verilog
 from hopfield_fpga.network import Quantised
 
 BRIDGES = {"wishbone": Wishbone, "axi4lite": Axi4Lite}
@@ -34,8 +34,8 @@ class Port(NamedTuple):
 
 def _ports(component: Any) -> list[Port]:
     ports = []
-    for path, member, _ in component.signature.flatten(component):
-        name, shape = "_".join(path).replace("payload", "data"), Shape.cast(member.shape)
+    for name, member, _ in flat_ports(component):
+        shape = Shape.cast(member.shape)
         direction = "input" if member.flow == In else "output"
         ports.append(Port(name, direction, shape.width, shape.signed))
     return ports

@@ -146,6 +146,7 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, sparse, matrix):
         ("4 2\n1;2;1,500\n2;3;1\n", "line 2: the mark in 1,500"),
         ("4 2\n1;2;1.500\n2;3;0,5\n", "line 2: the mark in 1.500"),
         ("from,to\nAnn,Bob\nbob,Cy\n", "line 3: 'bob' and 'Bob' may be one vertex"),
+        ("from,to\nAnn,B\n**B**,Cy\n", "line 3: .*B.* and 'B' may be one vertex"),
         ("source,target,weight\n1,2,\n2,3,1\n", "line 2: expected 3 filled columns"),
         (",2,0,1\n2,0,3,0\n0,3,0,4\n1,0,4,0\n", "square"),
         ("9 8\n1 2\n2 3\n", "cannot tell"),

@@ -28,6 +28,7 @@ COLUMN_NAMES = {
     "y": r"y",
 }
 TOTAL = re.compile(r"\W*(total|sum)\b", re.IGNORECASE)
+EMPHASIS = re.compile(r"^(\*{1,2}|`)(.+)\1$")  # pasted from Markdown
 SNAP_COUNTS = re.compile(r"^# Nodes: (\d{1,18}) Edges: (\d{1,18})\s*$", re.MULTILINE)
 
 
@@ -107,7 +108,8 @@ class Table:
     def _name(self, row: int, cell: str, known: dict[str, str]) -> str:
         """Two spellings of one name would silently become two vertices."""
         name = unicodedata.normalize("NFKC", cell)
-        first = known.setdefault(name.casefold().rstrip(".") if len(name) > 2 else name, name)
+        bare = EMPHASIS.sub(r"\2", name)
+        first = known.setdefault(bare.casefold().rstrip(".") if len(bare) > 2 else bare, name)
         if first != name:
             raise self.text.error(row, f"{name!r} and {first!r} may be one vertex: rename either")
         return first
