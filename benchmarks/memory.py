@@ -101,17 +101,6 @@ def speed() -> None:
     train_on_chip(device, random_patterns(90, 256))
     row("Learn 90 patterns on chip, N = 256", device.cost)
 
-    device = Device(CoreConfig.preset("ulx3s-85f"))
-    for count in (100, 300):
-        stored = random_patterns(count, 1024)
-        memory = train(stored, weight_bits=device.config.weight_bits)
-        cues = stored[random.integers(count, size=1024).tolist()].noisy(NOISE, random)
-        cost = recall(memory, cues, device).results.cost
-        each = f"{cost.cycles / len(cues) / 1024:.2f} N cycles a cue"
-        row(f"Recall 1,024 cues, {count} stored, `ulx3s-85f`", f"{each}; {cost}")
-        cost = recall(memory, cues[:1], device, update="parallel").results.cost
-        row(f"One cue, parallel, {count} stored", f"{cost.cycles / 1024:.2f} N cycles")
-
 
 def draw(folder: Path) -> None:
     memory = train(word := letters("HOPFIELD"))

@@ -1,7 +1,6 @@
-"""Remakes the tables of docs/optimisation.md on the model backend.
+"""Remakes the table of docs/optimisation.md: the answers under default settings, on the model.
 
-python benchmarks/optimisation.py DATA [--only TEXT...]   the answers under default settings
-python benchmarks/optimisation.py DATA --schedule         the automatic Max-Cut schedule
+python benchmarks/optimisation.py DATA [--only TEXT...]
 
 DATA holds the public benchmark files, with a best_known.csv of file, problem and best_known.
 """
@@ -17,8 +16,6 @@ from typing import Any, NamedTuple
 
 import networkx
 
-from hopfield_fpga import CoreConfig, Device
-from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.solver import solve
 
 MOST_SECONDS = 120
@@ -34,14 +31,6 @@ FAMILIES = [
     ("vertex-cover", 2 / 420, "frb30-15-1.*"),
     ("coloring", 0.0, "*.col"),
 ]
-# Sweeps and reads for the time to solution.
-SCHEDULED = {
-    "gset/G1.txt": (400, 1536),
-    "gset/G6.txt": (1000, 768),
-    "gset/G11.txt": (1500, 640),
-    "gset/G43.txt": (1000, 768),
-    "biqmac/rudy/g05_100.0": (40, 8192),
-}
 
 
 class Case(NamedTuple):
@@ -98,38 +87,14 @@ def answers(data: Path, only: list[str], seed: int) -> bool:
     return all_met
 
 
-def schedule(data: Path, seed: int) -> None:
-    print("| Instance | T from, to | Sweeps | Reads at the best known | Cycles to solution |")
-    print("|---|---|--:|--:|--:|")
-    best = {row["file"]: int(row["best_known"]) for row in listed(data)}
-    device = Device(CoreConfig.preset("ulx3s-85f"))
-    for file, (sweeps, reads) in SCHEDULED.items():
-        problem = read_problem("maxcut", data / file)
-        answer = solve(problem, device=device, reads=reads, sweeps=sweeps, seed=seed)
-        success, (hot, *_, cold) = answer.success(best[file]), answer.runs[0].schedule.temperatures
-        middle, low, high = (
-            "never" if cycles is None else f"{cycles / 1e3:,.1f}k"
-            for cycles in (success.cycles_to_solution, *success.cycles_interval)
-        )
-        print(
-            f"| {Path(file).name} | {hot:.2f}, {cold:.2f} | {sweeps:,} "
-            f"| {success.hits:,} of {reads:,} | {middle} ({low} to {high}) |",
-            flush=True,
-        )
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", default=[], metavar="TEXT")
-    parser.add_argument("--schedule", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    if args.schedule:
-        schedule(args.data, args.seed)
-        return 0
     return 0 if answers(args.data, args.only, args.seed) else 1
 
 

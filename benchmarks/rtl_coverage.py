@@ -21,7 +21,7 @@ CONFIG = CoreConfig(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cycles", type=int, default=200_000)
+    parser.add_argument("--cycles", type=int, default=300_000)
     with TemporaryDirectory() as scratch:
         counts = Path(scratch) / "coverage.dat"
         print(verify(CONFIG, cycles=parser.parse_args().cycles, coverage=counts))
@@ -31,12 +31,15 @@ def main() -> None:
     for key, count in points:
         point = dict(re.findall("\x01(\\w+)\x02([^\x01]*)", key))
         kind, module = point["page"].removeprefix("v_").split("/")
+        text = source[int(point["l"]) - 1].strip()
+        if "dump_module" in text:  # Yosys's constant guard, which wakes `always @*` at time 0
+            continue
         totals[kind] += 1
         reached[kind] += count != "0"
         if count == "0":
             signal = re.sub(r"\[\d+\]|:.*", "", point["o"])
-            line = f"{point['l']}: {source[int(point['l']) - 1].strip()}"
-            holes[kind, module].add(signal if kind == "toggle" else line)
+            signal = re.sub(r"__0(\w\w)", lambda code: chr(int(code[1], 16)), signal)
+            holes[kind, module].add(signal if kind == "toggle" else f"{point['l']}: {text}")
     for (kind, module), names in sorted(holes.items()):
         print(f"{kind} in {module}: {', '.join(sorted(names))}")
     for kind, total in totals.items():

@@ -18,6 +18,7 @@ from hopfield_fpga.hw.logic import (
     split,
 )
 from hopfield_fpga.hw.pipeline import Pipeline
+from hopfield_fpga.hw.weight_ram import neighbourhood
 from hopfield_fpga.timing import Timing
 
 # A bank has its own controls, which a fast clock wants close by, and one memory, which block RAM
@@ -60,7 +61,7 @@ class Accumulators(Elaboratable):
 
         stage = timing.row - config.deep  # a cycle sooner if there are relays to pass
         early, row = beats[stage - 1].op, beats[stage]
-        controls = source = Controls(
+        source = Controls(
             *(early.add, early.up, early.half, row.op.clear),
             named(m, join(row.op.replica, row.number, config.beats), "upcoming"),
             # A ring's sums are already in registers, so it is chosen from a cycle later.
@@ -68,12 +69,15 @@ class Accumulators(Elaboratable):
         )
         own_lane = self._own_lane(m) if config.weight_bits == 1 else None
         totals, gated_sums = [], []
+        relays: dict[tuple[int, int], Controls] = {}
         width = BANK_LANES[config.pipeline]
         for index, start in enumerate(range(0, config.lanes, width)):
             lanes = range(config.lanes)[start : start + width]
-            if config.deep and start % REGION_LANES == 0:
+            near = neighbourhood(config, start, REGION_LANES)
+            if config.deep and near not in relays:
                 keep = config.lanes > REGION_LANES
-                controls = Controls(*(fanout_copy(m, wire, "relay", keep) for wire in source))
+                relays[near] = Controls(*(fanout_copy(m, wire, "relay", keep) for wire in source))
+            controls = relays.get(near, source)
             bank = Bank(config, self._pipeline, lanes, self._codes, controls, own_lane)
             m.submodules[f"bank{index}"] = bank
             totals += bank.totals

@@ -32,6 +32,17 @@ def tile_widths(config: CoreConfig) -> list[int]:
     return [min(config.tile_lanes, config.lanes - start) for start in starts]
 
 
+def neighbourhood(config: CoreConfig, lane: int, size: int) -> tuple[int, int]:
+    """Names a set of `size` lanes that the placer can keep together, to share copies of a bus.
+
+    Lanes a whole window apart are gathered together, so a set runs down one part of the window.
+    Sets that ran across it would tie every part of the chip to every other.
+    """
+    width = min(config.window, 2 * config.tile_lanes)
+    window, place = divmod(lane, config.window)
+    return place // width, (window * width + place % width) // size
+
+
 class WeightRam(Elaboratable):
     """`tiles` holds the row at stage `row`, and `own` its diagonal entry just before `picked`."""
 
@@ -64,12 +75,15 @@ class WeightRam(Elaboratable):
             named(m, join(write.row, beat, config.beats), "write_address"),
             write.data,
         ]
+        copies, lanes = {}, config.tile_lanes
         for index, output in enumerate(self.tiles):
-            if index % TILES_PER_COPY == 0:
-                read_address, write_address, data = (
+            near = neighbourhood(config, index * lanes, TILES_PER_COPY * lanes)
+            if near not in copies:
+                copies[near] = [
                     fanout_copy(m, bus, bus.name, count > TILES_PER_COPY) if deep else bus
                     for bus in buses
-                )
+                ]
+            read_address, write_address, data = copies[near]
             chosen = tile == index
             if words_wide > 1:
                 chosen = Mux(wide, tile[shift:] == index >> shift, chosen)

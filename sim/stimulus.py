@@ -15,6 +15,11 @@ from hopfield_fpga.protocol import LEARNING, MODE_BITS, Mode, Opcode, Register, 
 SMALL = 40  # neurons in most scenes, so that a large core still gets many kinds of job
 FULL_SIZE_BEATS = 8192  # limits the replicas of a large core's full-size jobs
 RATE_MASKS = (0xFFFFFFFF, 0x0FFF0FFF, 0x00FFFFFF)  # leak over drive
+LONG_SWEEPS = 70
+WIDE_REGISTERS = (
+    *(Register.TEMPERATURE, Register.COOLING, Register.HOT_SWEEPS),
+    *(Register.TRACE_SKIP, Register.MARGIN),
+)
 STYLES = ("dense", "ties", "extreme", "blank")
 
 
@@ -55,6 +60,7 @@ class Stimulus:
             for update in protocol.updates(config) * 2:
                 yield from self._job(update)
         yield from self._fill_trace()
+        yield from self._far_ends()
         for _ in range(4):
             yield from self._interrupted()
 
@@ -241,6 +247,23 @@ class Stimulus:
         length = int(self._model.machine.scalars[0]["trace_length"])
         program.read(Opcode.READ_TRACE, min(length, 256) - 1)
         yield Scene(program.words)
+
+    def _far_ends(self) -> Iterator[Scene]:
+        """The registers' high bits, which no sensible job sets, and a run of many sweeps."""
+        config, settings = self._config, protocol.registers(self._config)
+        yield self._load(min(config.neurons, 5), "dense")
+        wide = [register for register in WIDE_REGISTERS if register in settings]
+        long = min(config.sweep_max, LONG_SWEEPS)
+        for sweeps in (3, 3, 3, long):
+            mode = Mode(metropolis=self._below(2), trace_sweeps=1)
+            program = self._prepare(mode, sweeps, hot=sweeps, gain=0)
+            for register in wide * (sweeps < long):
+                top = 2 ** settings[register].bits
+                program.set(**{register.name: top - 1 - self._below(top) * self._below(2)})
+            program.run(mode)
+            program.read(Opcode.READ_STATUS)
+            program.read(Opcode.READ_RESULT)
+            yield Scene(program.words)
 
     def _interrupted(self) -> Iterator[Scene]:
         """A reset in a load, then one in a run or a reply, which the weights must survive."""

@@ -38,7 +38,9 @@ def test_a_preset_survives_toml_and_the_identity_reply(name, tmp_path):
 def test_a_file_may_start_from_a_preset_and_be_saved_on_windows(tmp_path):
     path = tmp_path / "core.toml"
     path.write_bytes(b'\xef\xbb\xbf# mine\r\nPreset = "ULX3S-25F"\r\n\r\nNEURONS = 100\r\n')
-    assert CoreConfig.from_toml(path, replicas=2) == CoreConfig(100, replicas=2, window=16)
+    assert CoreConfig.from_toml(path, replicas=2) == CoreConfig(
+        100, replicas=2, window=16, weight_load="triangle"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import textbook
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hopfield_fpga import CoreConfig, Device, InputError, Network
 
@@ -35,6 +37,16 @@ def device():
 def test_a_bad_job_is_refused_with_its_cause(device, job, cause):
     with pytest.raises(InputError, match=cause):
         job(device)
+
+
+@given(size=st.integers(1, 70), bits=st.integers(2, 16), seed=st.integers(0, 2**32))
+def test_a_triangle_loads_the_whole_matrix(size, bits, seed):
+    config = CoreConfig(neurons=70, weight_bits=bits, weight_load="triangle")
+    rng = np.random.default_rng(seed)
+    weights, _ = textbook.random_network(rng, size, config.weight_max, diagonal=True)
+    device = Device(config)
+    device.load(weights, scale=1)
+    assert np.array_equal(device.read_weights(), weights)
 
 
 def test_the_callers_arrays_are_never_changed():

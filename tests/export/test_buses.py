@@ -21,10 +21,12 @@ def test_the_public_bus_model_runs_a_job(bus, exported, tmp_path, monkeypatch):
     assert get_results(results) == (1, 0)
 
 
-def test_the_c_example_recalls_on_the_verilated_core(exported, tmp_path):
-    shutil.copytree(exported("wishbone"), tmp_path, dirs_exist_ok=True)
+@pytest.mark.parametrize("bus", ["wishbone", "axi4lite"])
+def test_the_c_example_recalls_on_the_verilated_core(bus, exported, tmp_path):
+    shutil.copytree(exported(bus), tmp_path, dirs_exist_ok=True)
     shutil.copy(HERE / "system.cpp", tmp_path)
     build = ["verilator", "--cc", "--exe", "--build", "--prefix", "Vtop", "-o", "example"]
+    build += ["-CFLAGS", f"-DON_{bus.upper()}"]
     quickly = ["-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"]
     run_tool("verilator", [*build, *quickly, "hopfield.v", "system.cpp"], tmp_path)
     lines = run_tool("verilator", ["obj_dir/example"], tmp_path).splitlines()
