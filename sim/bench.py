@@ -2,9 +2,7 @@
 
 import json
 import os
-import random
 from collections import deque
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.files import replacing
 from hopfield_fpga.golden_model.ports import Inputs, Ports
 from hopfield_fpga.sim.probes import Probes
-from hopfield_fpga.sim.stimulus import Scene, Stimulus
+from hopfield_fpga.sim.traffic import traffic
 from hopfield_fpga.sim.waveform import Sample, write_waveform
 
 HISTORY = 2000  # cycles in the waveform
@@ -34,7 +32,6 @@ class Bench:
         self.cycles = 0
         self.history: deque[Sample] = deque(maxlen=HISTORY)
         self._probes = Probes(dut, self.model)
-        self._random = random.Random(job["seed"])
         self._half_period = Timer(5, "ns")
         self._driven: Inputs | None = None
 
@@ -42,30 +39,14 @@ class Bench:
         with replacing(self._report_path) as draft:
             draft.write_text(json.dumps({"cycles": self.cycles, **outcome}))
 
-    async def power_up(self) -> None:
+    async def play(self, seed: int, cycles: int) -> None:
         await self._clock(Inputs(rst=1))
-
-    async def play(self, scene: Scene) -> None:
-        """Sends the words with random stalls on both streams, until the core is idle again."""
-        chance, words = self._random.random, deque(scene.words.tolist())
-        eagerness = self._random.choice([1.0, 0.9, 0.5]) if len(words) < 2000 else 0.98
-        offering, began = False, self.cycles
-        while words or self.model.outputs["busy"] or scene.reset_after is not None:
-            offering = bool(words) and (offering or chance() < eagerness)
-            reset = self.cycles - began == scene.reset_after
-            data = words[0] if offering else self._random.getrandbits(32)
-            inputs = Inputs(int(reset), int(offering), data, int(chance() < eagerness))
-            if offering and self.model.outputs["command_ready"]:
-                words.popleft()
-                offering = False
+        for inputs in traffic(self.model, seed, cycles):
             self._compare(inputs)
             await self._clock(inputs)
-            self.model.clock(inputs)
             self.cycles += 1
             if self.cycles % REPORT_EVERY == 0:
                 self.report()
-            if reset:
-                return
 
     async def _clock(self, inputs: Inputs) -> None:
         self.dut.clk.value = 0
@@ -89,21 +70,12 @@ class Bench:
             )
 
 
-def _scenes(bench: Bench, seed: int, cycles: int) -> Iterator[Scene]:
-    stimulus = Stimulus(bench.model.core, seed)
-    yield from stimulus.tour()
-    while bench.cycles < cycles:
-        yield from stimulus.encore()
-
-
 @cocotb.test()
 async def core_matches_model(dut: Any) -> None:
     job = json.loads(Path(os.environ["HOPFIELD_BENCH"]).read_text())
     bench = Bench(dut, job)
-    await bench.power_up()
     try:
-        for scene in _scenes(bench, job["seed"], job["cycles"]):
-            await bench.play(scene)
+        await bench.play(job["seed"], job["cycles"])
     except Mismatch as mismatch:
         write_waveform(Path(job["waveform"]), bench.history)
         bench.report(mismatch=str(mismatch))

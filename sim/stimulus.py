@@ -61,6 +61,7 @@ class Stimulus:
                 yield from self._job(update)
         yield from self._fill_trace()
         yield from self._far_ends()
+        yield from self._lone_changes()
         for _ in range(4):
             yield from self._interrupted()
 
@@ -264,6 +265,29 @@ class Stimulus:
             program.read(Opcode.READ_STATUS)
             program.read(Opcode.READ_RESULT)
             yield Scene(program.words)
+
+    def _lone_changes(self) -> Iterator[Scene]:
+        """Each command that makes the next run rebuild, with no other to hide it."""
+        config, size = self._config, self._size
+        plane = self._noise(ceil_div(size, WORD_BITS))
+        blank = np.zeros((size, size), int)
+        payloads = {
+            Opcode.WEIGHTS: protocol.pack_weights(config, blank, config.tile_lanes),
+            Opcode.TRIANGLE: protocol.pack_triangle(config, blank),
+            Opcode.BIASES: self._noise(size),
+            **dict.fromkeys((Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP), plane),
+            **dict.fromkeys((Opcode.RANDOM_CUE, Opcode.READ_WEIGHTS), None),
+        }
+        program = self._prepare(Mode(), sweeps=1, hot=0, gain=1)
+        program.run(Mode())
+        for opcode, payload in payloads.items():
+            if opcode in protocol.operand_limits(config):
+                program.send(opcode, 0, payload)
+                program.run(Mode(resume=1))
+        for _ in range(2 * config.parallel):  # the same first sweep again is no two-cycle
+            program.run(Mode(update=Update.BLOCKS, tie=3))
+            program.read(Opcode.READ_RESULT)
+        yield Scene(program.words)
 
     def _interrupted(self) -> Iterator[Scene]:
         """A reset in a load, then one in a run or a reply, which the weights must survive."""
