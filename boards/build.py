@@ -18,7 +18,7 @@ from hopfield_fpga.network import Network
 from hopfield_fpga.progress import log
 
 TRIES = 3  # placer seeds
-NEAR_MISS = 0.9  # another seed may make up this much
+NEAR_MISS = 0.85  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
 # The placer's usual weight on timing leaves a few wires that cross half the chip.
@@ -26,6 +26,8 @@ PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2", "--placer-heap-tim
 # That router takes long detours, unless told to re-route whatever misses timing. Told so, it goes
 # on for a thousand passes if timing cannot be met, and then reports nothing.
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
+# Its usual weights never clear the wires round rows this wide. The others are slower.
+CROWDED_ROW_BITS, PATIENT = 4096, "--router2-alt-weights"
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -119,6 +121,8 @@ class Flow:
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
         place += PLACE_OPTIONS[self.design.board.chip.family]
+        if self.design.config.lanes * self.design.config.weight_bits >= CROWDED_ROW_BITS:
+            place.append(PATIENT)
 
         def make(folder: Path) -> None:
             log.info("Placing and routing with seed %d in %s", seed, folder)

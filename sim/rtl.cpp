@@ -22,6 +22,7 @@ void reset(Simulation* simulation) {
     simulation->core.command_valid = 0;
     simulation->cycle();
     simulation->core.rst = 0;
+    simulation->cycle();  // the harness passes the reset on a cycle late
     simulation->core.reply_ready = 1;
 }
 

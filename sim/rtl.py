@@ -16,6 +16,20 @@ from hopfield_fpga.protocol import Words
 from hopfield_fpga.sim.verilated import shared_library
 
 SHIM = Path(__file__).with_suffix(".cpp")
+# Verilator works out whatever depends on an input three times a cycle, and the reset reaches far.
+HARNESS = """
+module harness(
+  input clk, rst, command_valid, reply_ready, input [31:0] command_data,
+  output command_ready, reply_valid, busy, output [31:0] reply_data
+);
+  reg late_rst;
+  always @(posedge clk) late_rst <= rst;
+  hopfield core(
+    .clk, .rst(late_rst), .busy, .command_valid, .command_ready, .command_data,
+    .reply_valid, .reply_ready, .reply_data
+  );
+endmodule
+"""
 LANE_CYCLES_PER_CALL = 20_000_000  # about a tenth of a second, after which Ctrl-C gets its turn
 
 
@@ -40,7 +54,7 @@ def cached_verilog(config: CoreConfig) -> str:
 class RtlTransport:
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
-        library = self._library = shared_library(cached_verilog(config), "hopfield", SHIM)
+        library = self._library = shared_library(cached_verilog(config) + HARNESS, "harness", SHIM)
         library.create.restype = c_void_p
         library.exchange.restype = c_bool
         library.exchange.argtypes = [

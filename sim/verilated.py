@@ -13,6 +13,7 @@ from hopfield_fpga.sim.tools import run_tool
 VERILATOR_FLAGS = ["-Wno-WIDTH", "-Wno-CASEINCOMPLETE", "-Wno-fatal", "--x-assign", "fast"]
 LIBRARY_FLAGS = [
     *("--cc", "--exe", "--build", "-j", "0", "-O3", "--prefix", "Vtop", "-o", "design.so"),
+    *("-MAKEFLAGS", "OPT_FAST=-O2"),
     *("--x-initial", "fast", "-CFLAGS", "-fPIC -fvisibility-inlines-hidden"),
     # With a libstdc++ of its own it loads whatever NumPy has loaded before it.
     *("-LDFLAGS", "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,-Bsymbolic"),
