@@ -3,9 +3,11 @@
 import json
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from hopfield_fpga.boards.anchors import anchored, multiplier_sites
 from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
@@ -21,13 +23,12 @@ TRIES = 3  # placer seeds
 NEAR_MISS = 0.85  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
-# The placer's usual weight on timing leaves a few wires that cross half the chip.
-PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2", "--placer-heap-timingweight", "30"]}
+PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
 # That router takes long detours, unless told to re-route whatever misses timing. Told so, it goes
 # on for a thousand passes if timing cannot be met, and then reports nothing.
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
-# Its usual weights never clear the wires round rows this wide. The others are slower.
-CROWDED_ROW_BITS, PATIENT = 4096, "--router2-alt-weights"
+# In the widest cores, the placer's usual weight on timing leaves wires that cross half the chip.
+WIDE_LANES, HURRY = 1024, ["--placer-heap-timingweight", "30"]
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -121,20 +122,16 @@ class Flow:
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
         place += PLACE_OPTIONS[self.design.board.chip.family]
-        if self.design.config.lanes * self.design.config.weight_bits >= CROWDED_ROW_BITS:
-            place.append(PATIENT)
+        place += HURRY * (self.design.config.lanes >= WIDE_LANES)
+
+        sites = multiplier_sites(self.design)
 
         def make(folder: Path) -> None:
             log.info("Placing and routing with seed %d in %s", seed, folder)
             _write(folder, pins)
-            shutil.copyfile(netlist / "top.json", folder / "top.json")
-            # nextpnr exits with an error when it misses timing, but still writes its report.
-            try:
-                insisting = [*place, INSIST] if "router2" in place else place
-                tool_log = run_tool(insisting, folder, check=False, abandon_at=HOPELESS)
-            except Abandoned:
-                log.info("Timing cannot be met; routing again to find the clock that can")
-                tool_log = run_tool(place, folder, check=False)
+            cells = (netlist / "top.json").read_text()
+            _write(folder, {"top.json": anchored(cells, sites) if sites else cells})
+            tool_log = _place_and_route(place, folder)
             (folder / "top.json").unlink()
             try:
                 routed = self._read(folder, seed)
@@ -146,7 +143,7 @@ class Flow:
                 run_tool(self._pack, folder)
 
         tools = [identity(place[0]), identity(self._pack[0])]
-        key = [netlist.name, pins, place, INSIST, self._pack, *tools]
+        key = [netlist.name, pins, place, INSIST, self._pack, *tools, *sites]
         return self._read(cached("routing", json.dumps(key), make), seed)
 
     def _read(self, folder: Path, seed: int) -> Routed:
@@ -181,6 +178,20 @@ def build(
         f"the design reaches {best.fmax_mhz:.2f} MHz, not {clock:g}, so no bitstream was written. "
         f"Try a lower --clock-mhz or another --seed (nextpnr's log and report are in {best.folder})"
     )
+
+
+def _place_and_route(command: list[str], folder: Path) -> Path:
+    """nextpnr exits with an error when it misses timing, but still writes its report."""
+    if "router2" in command:
+        with suppress(Abandoned):
+            return run_tool([*command, INSIST], folder, check=False, abandon_at=HOPELESS)
+        log.info("Timing cannot be met; routing again to find the clock that can")
+    try:
+        return run_tool(command, folder, check=False, abandon_at=HOPELESS)
+    except Abandoned:
+        raise CheckFailed(
+            f"the design is too crowded to route. Try another --seed (the log is in {folder})"
+        ) from None
 
 
 def _write(folder: Path, files: Mapping[str, str]) -> None:
