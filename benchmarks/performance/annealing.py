@@ -127,7 +127,7 @@ def _plot(races: list[dict[str, Any]], path: Path) -> None:
         axes.bar(places + shift, [1e3 * race[key] for race in races], 0.4, label=label)
     axes.set_xticks(places, [race["cells"][0] for race in races])
     axes.set(yscale="log", ylabel="time to solution, ms")
-    axes.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(path)
 
 
