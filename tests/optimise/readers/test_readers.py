@@ -166,7 +166,7 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, sparse, matrix):
         (CITIES.replace("EUC_2D", "XRAY1"), "line 2: expected one of EUC_2D"),
         ("TYPE: CVRP\n" + CITIES, "one of TSP, ATSP"),
         (FILES["tsplib"].replace("0 4\n", ""), "promises 6 distances"),
-        (gzip.compress(FILES["rudy"].encode())[:-9], "gzip file is cut off"),
+        (gzip.compress(FILES["rudy"].encode(), mtime=0)[:-9], "gzip file is cut off"),
         (FILES["rudy"].encode("utf-16"), "not UTF-8"),
     ],
 )
