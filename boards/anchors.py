@@ -1,28 +1,67 @@
 """Cells that are placed by hand, so that the placer draws their logic towards them."""
 
 import json
+from typing import NamedTuple
 
+from hopfield_fpga.boards.catalogue import CHIPS
 from hopfield_fpga.boards.design import Design
+from hopfield_fpga.boards.fit import weight_rams
+from hopfield_fpga.config import CoreConfig
 
 # The smallest ECP5 has one row of multipliers. The placer lets a free one float with the noise
 # logic, and moves it to that row last, which can leave 7 ns of wire round it.
-SMALL_ECP5_MULTIPLIERS = 28
 MIDDLE_OF_THE_ROW = [f"X{33 + n}/Y13/MULT18_{n}" for n in (0, 1, 4, 5)]
 
+# The largest ECP5's block RAMs lie in four rows, in groups of four.
+RAM_ROWS = (22, 46, 70, 82)
+RAM_COLUMNS = [(x + 2 * n, n) for x in (*range(4, 59, 9), *range(69, 115, 9)) for n in range(4)]
 
-def multiplier_sites(design: Design) -> list[str]:
-    small = design.board.chip.resources.multipliers == SMALL_ECP5_MULTIPLIERS
-    return MIDDLE_OF_THE_ROW if small and design.config.noise else []
+
+class Anchor(NamedTuple):
+    """The cells of one type with `name` in theirs take the sites, in order."""
+
+    type: str
+    name: str
+    sites: list[str]
 
 
-def anchored(netlist: str, sites: list[str]) -> str:
-    """Yosys's JSON, with the noise's multipliers fixed at `sites`."""
-    content = json.loads(netlist)
-    multipliers = [
-        cell
-        for name, cell in content["modules"]["top"]["cells"].items()
-        if cell["type"] == "MULT18X18D" and ".noise." in name
+def anchors(design: Design) -> list[Anchor]:
+    chip, config = design.board.chip, design.config
+    if chip == CHIPS["lfe5u-25f"] and config.noise:
+        return [Anchor("MULT18X18D", ".noise.", MIDDLE_OF_THE_ROW)]
+    if chip == CHIPS["lfe5u-85f"]:
+        tiles, each = weight_rams(config, chip.family)
+        if chip.resources.block_rams / 2 <= tiles * each <= chip.resources.block_rams:
+            return _spread_weights(config, tiles, each)
+    return []
+
+
+def _spread_weights(config: CoreConfig, tiles: int, each: int) -> list[Anchor]:
+    """Windows go down the chip and their lanes across it, so sums are gathered along columns.
+
+    Left to itself the placer packs whole rows of RAM, and their wires cannot all be routed.
+    """
+    rams = [(tile, part) for tile in range(tiles) for part in range(each)]
+    sites = {}
+    for index, y in enumerate(RAM_ROWS):
+        row = rams[len(rams) * index // len(RAM_ROWS) : len(rams) * (index + 1) // len(RAM_ROWS)]
+        row.sort(key=lambda ram: (ram[0] * config.tile_lanes % config.window, ram[1]))
+        for place, ram in enumerate(row):
+            x, n = RAM_COLUMNS[int((place + 0.5) * len(RAM_COLUMNS) / len(row))]
+            sites[ram] = f"X{x}/Y{y}/EBR{n}"
+    return [
+        Anchor("DP16KD", f".tile{tile}.", [sites[tile, part] for part in range(each)])
+        for tile in range(tiles)
     ]
-    for cell, site in zip(multipliers, sites, strict=False):
-        cell["attributes"]["BEL"] = site
+
+
+def anchored(netlist: str, wanted: list[Anchor]) -> str:
+    """Yosys's JSON, with the anchors' cells fixed."""
+    content = json.loads(netlist)
+    types = {anchor.type for anchor in wanted}
+    cells = {n: c for n, c in content["modules"]["top"]["cells"].items() if c["type"] in types}
+    for anchor in wanted:
+        found = [c for name, c in cells.items() if c["type"] == anchor.type and anchor.name in name]
+        for cell, site in zip(found, anchor.sites, strict=False):
+            cell["attributes"]["BEL"] = site
     return json.dumps(content)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hopfield_fpga.boards.anchors import anchored, multiplier_sites
+from hopfield_fpga.boards.anchors import anchored, anchors
 from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
@@ -123,8 +123,7 @@ class Flow:
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
         place += PLACE_OPTIONS[self.design.board.chip.family]
         place += HURRY * (self.design.config.lanes >= WIDE_LANES)
-
-        sites = multiplier_sites(self.design)
+        sites = anchors(self.design)
 
         def make(folder: Path) -> None:
             log.info("Placing and routing with seed %d in %s", seed, folder)

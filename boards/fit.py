@@ -1,6 +1,8 @@
 """Which boards a core fits, estimated in microseconds and without Amaranth."""
 
 from dataclasses import asdict
+from functools import partial
+from math import prod
 
 from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
 from hopfield_fpga.config import CHOICES, MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div, index_bits
@@ -36,19 +38,12 @@ CELLS_PER_WINDOW_BIT = {"ice40": 3.0, "ecp5": 9.0}  # for each field in the wind
 def estimate(config: CoreConfig, chip: Chip) -> Resources:
     """What the core and its link need on this chip."""
     family = chip.family
-
-    def block_rams(words: int, bits: int) -> int:
-        if words <= LOGIC_DEPTH[family]:
-            return 0
-        return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in RAM_SHAPES[family])
-
+    block_rams = partial(_block_rams, family)
     rams, sprams = sum(block_rams(*shape) for shape in _small_memories(config)), 0
-    rows, tiles = config.neurons * config.beats, ceil_div(config.lanes, config.tile_lanes)
-    tile_bits = min(config.lanes, config.tile_lanes) * config.weight_bits
     if config.weight_memory == "spram":
-        sprams = tiles * ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(tile_bits, SPRAM_SHAPE[1])
+        sprams = prod(weight_rams(config, family))
     else:
-        rams += tiles * block_rams(rows, tile_bits)
+        rams += prod(weight_rams(config, family))
 
     sums, sum_bits = config.replicas * config.beats, config.lanes * config.sum_bits
     cells = BASE_CELLS + CELLS_PER_SWEEP_BIT * config.sweep_bits
@@ -65,6 +60,21 @@ def estimate(config: CoreConfig, chip: Chip) -> Resources:
     else:
         cells += sum_bits * (sums - 1)
     return Resources(cells, rams, 0, sprams)
+
+
+def weight_rams(config: CoreConfig, family: str) -> tuple[int, int]:
+    """The tiles of weights, and the block RAMs or SPRAMs in each."""
+    rows, tiles = config.neurons * config.beats, ceil_div(config.lanes, config.tile_lanes)
+    bits = min(config.lanes, config.tile_lanes) * config.weight_bits
+    if config.weight_memory == "spram":
+        return tiles, ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(bits, SPRAM_SHAPE[1])
+    return tiles, _block_rams(family, rows, bits)
+
+
+def _block_rams(family: str, words: int, bits: int) -> int:
+    if words <= LOGIC_DEPTH[family]:
+        return 0
+    return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in RAM_SHAPES[family])
 
 
 def _small_memories(config: CoreConfig) -> list[tuple[int, int]]:

@@ -13,6 +13,7 @@ from hopfield_fpga.network import Quantised
 from hopfield_fpga.timing import Timing
 
 TILES_PER_COPY = 8  # of the address and write data
+STRIP_LANES = 8  # of each window, that lie in one strip of the chip
 SPRAM_BITS = 16
 
 
@@ -32,13 +33,13 @@ def tile_widths(config: CoreConfig) -> list[int]:
     return [min(config.tile_lanes, config.lanes - start) for start in starts]
 
 
-def neighbourhood(config: CoreConfig, lane: int, size: int) -> tuple[int, int]:
-    """Names a set of `size` lanes that the placer can keep together, to share copies of a bus.
+def neighbourhood(config: CoreConfig, lane: int, size: int, unit: int = 1) -> tuple[int, int]:
+    """Names a set of `size` lanes, in whole `unit`s, that can lie together and share a bus.
 
     Lanes a whole window apart are gathered together, so a set runs down one part of the window.
     Sets that ran across it would tie every part of the chip to every other.
     """
-    width = min(config.window, 2 * config.tile_lanes)
+    width = min(config.window, max(STRIP_LANES, unit))
     window, place = divmod(lane, config.window)
     return place // width, (window * width + place % width) // size
 
@@ -77,7 +78,7 @@ class WeightRam(Elaboratable):
         ]
         copies, lanes = {}, config.tile_lanes
         for index, output in enumerate(self.tiles):
-            near = neighbourhood(config, index * lanes, TILES_PER_COPY * lanes)
+            near = neighbourhood(config, index * lanes, TILES_PER_COPY * lanes, lanes)
             if near not in copies:
                 copies[near] = [
                     fanout_copy(m, bus, bus.name, count > TILES_PER_COPY) if deep else bus

@@ -8,7 +8,8 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.config import WORD_BITS
-from hopfield_fpga.link.frames import Buffers
+from hopfield_fpga.hw.link.rice import RiceExpander
+from hopfield_fpga.link.frames import Buffers, Code
 from hopfield_fpga.link.sparse import RUN
 
 
@@ -40,15 +41,16 @@ class Feeder(wiring.Component):
             write.en.eq(self.store & ~self.busy),
         ]
         # With no code to expand, the RAM gives whole words, which saves a register of that width.
-        lane_bits = 0 if self.buffers.sparse else 2
+        lane_bits = 2 if self.buffers.code == Code.NONE else 0
         end, pointer = (Signal(len(self.length) - lane_bits, reset_less=True) for _ in range(2))
         reads = [buffer.read_port() for _ in range(2**lane_bits)]
         m.d.comb += [read.addr.eq(Cat(C(n, lane_bits), pointer)) for n, read in enumerate(reads)]
 
         with m.If(~self.busy):
             m.d.sync += [pointer.eq(0), end.eq(self.length[lane_bits:]), self.busy.eq(self.start)]
-        if self.buffers.sparse:
-            self._expand(m, reads[0].data, pointer, end)
+        if self.buffers.code != Code.NONE:
+            expand = self._expand if self.buffers.code == Code.BYTES else self._expand_rice
+            expand(m, reads[0].data, pointer, end)
             return m
         m.d.comb += self.command.payload.eq(Cat(read.data for read in reads))
         with m.If(self.busy & ~self.command.valid):
@@ -56,6 +58,18 @@ class Feeder(wiring.Component):
         with m.If(self.command.valid & self.command.ready):
             m.d.sync += [self.command.valid.eq(0), pointer.eq(pointer + 1)]
         return m
+
+    def _expand_rice(self, m: Module, fetched: Any, pointer: Any, end: Any) -> None:
+        m.submodules.expander = expander = RiceExpander()
+        wiring.connect(m, expander.words, wiring.flipped(self.command))
+        octets, at_end, settled = expander.octets, Signal(reset_less=True), Signal(2)
+        m.d.sync += [octets.payload.eq(fetched), at_end.eq(pointer == end)]
+        m.d.sync += settled.eq(Cat(self.busy, settled[0] & self.busy))
+        m.d.comb += octets.valid.eq(settled[-1] & ~at_end)
+        with m.If(~self.busy):
+            m.d.sync += expander.coded.eq(self.sparse)
+        with m.If(settled[-1] & octets.ready):
+            m.d.sync += [pointer.eq(pointer + 1), settled.eq(0), self.busy.eq(~at_end)]
 
     def _expand(self, m: Module, fetched: Any, pointer: Any, end: Any) -> None:
         """Shifts a pair of bits into the word each cycle. A plain byte is four pairs."""

@@ -1,14 +1,37 @@
 import json
+import re
 
-from hopfield_fpga.boards.anchors import anchored, multiplier_sites
+import pytest
+
+from hopfield_fpga import CoreConfig
+from hopfield_fpga.boards.anchors import anchored, anchors
 from hopfield_fpga.boards.design import Design
+
+
+def fixed(design, kinds):
+    cells = {name: {"type": kind, "attributes": {}} for name, kind in kinds.items()}
+    netlist = anchored(json.dumps({"modules": {"top": {"cells": cells}}}), anchors(design))
+    cells = json.loads(netlist)["modules"]["top"]["cells"]
+    return [cell["attributes"].get("BEL") for cell in cells.values()]
 
 
 def test_only_the_noises_multipliers_are_fixed_and_only_on_a_small_ecp5():
     kinds = {"core.noise.a": "MULT18X18D", "core.noise.b": "LUT4", "core.other": "MULT18X18D"}
-    cells = {name: {"type": kind, "attributes": {}} for name, kind in kinds.items()}
-    netlist = json.dumps({"modules": {"top": {"cells": cells}}})
-    fixed = json.loads(anchored(netlist, multiplier_sites(Design.of("ulx3s-25f"))))
-    attributes = [cell["attributes"] for cell in fixed["modules"]["top"]["cells"].values()]
-    assert attributes == [{"BEL": "X33/Y13/MULT18_0"}, {}, {}]
-    assert multiplier_sites(Design.of("ulx3s-85f")) == []
+    assert fixed(Design.of("ulx3s-25f"), kinds) == ["X33/Y13/MULT18_0", None, None]
+    assert fixed(Design.of("ulx3s-85f"), kinds) == [None] * 3
+
+
+def test_a_tiles_two_rams_lie_by_their_lanes():
+    kinds = {f"ram.tile{tile}.0.{part}": "DP16KD" for tile in (0, 63) for part in (0, 1)}
+    sites = ["X4/Y22/EBR0", "X33/Y22/EBR1", "X91/Y82/EBR2", "X120/Y82/EBR3"]
+    assert fixed(Design.of("ulx3s-85f"), kinds) == sites
+    assert fixed(Design.of("ecpix5-85f"), kinds) == [None] * 4  # a small core is best kept close
+
+
+@pytest.mark.parametrize(("neurons", "bits"), [(512, 8), (1024, 2), (700, 4), (1200, 1)])
+def test_weights_are_spread_evenly_and_no_two_share_a_site(neurons, bits):
+    design = Design.of("ulx3s-85f", CoreConfig(neurons=neurons, weight_bits=bits, lanes=512))
+    sites = [site for anchor in anchors(design) for site in anchor.sites]
+    assert len(set(sites)) == len(sites) >= 104
+    rows = [re.search("Y(..)", site)[1] for site in sites]
+    assert {rows.count(row) for row in rows} <= {len(sites) // 4, len(sites) // 4 + 1}

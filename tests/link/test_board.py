@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -13,23 +14,24 @@ from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.hw.verilog import to_verilog
 from hopfield_fpga.link import session
 from hopfield_fpga.link.board import BoardTransport
-from hopfield_fpga.link.frames import Buffers, wire_bytes
+from hopfield_fpga.link.frames import Buffers, Flag, wire_bytes
 from hopfield_fpga.protocol import Opcode, command
 from hopfield_fpga.sim.emulator import TOP, Emulator, SimulatedBoard
 
 CORE = CoreConfig(
     neurons=48, weight_bits=4, lanes=8, window=4, trace_depth=0, inputs=False, clock_mhz=36
 )
+MIRRORED = replace(CORE, weight_load="triangle")  # whose link has the Rice code
 
 
 @cache
-def design():
-    system = System(CORE, Fraction(4))
+def design(core):
+    system = System(core, Fraction(4))
     return system, to_verilog(system, TOP)
 
 
-def simulated(skew=0.0):
-    system, verilog = design()
+def simulated(skew=0.0, core=CORE):
+    system, verilog = design(core)
     return SimulatedBoard(system, skew, verilog)
 
 
@@ -91,16 +93,12 @@ def test_two_hosts_cannot_share_a_port(emulator):
 
 
 @pytest.mark.parametrize(
-    ("jobs", "skew"),
-    [
-        (40, 0.02),
-        (40, -0.02),
-        *(pytest.param(1000, s, marks=pytest.mark.slow) for s in (0.02, -0.02)),
-    ],
+    ("core", "skew"), [(CORE, 0.02), (MIRRORED, -0.02)], ids=["bytes, fast", "rice, slow"]
 )
-def test_a_damaged_line_never_changes_an_answer(jobs, skew):
-    line, model = NoisyLine(1e-3), Device(CORE)
-    with Emulator(simulated(skew), line) as emulator, Device(port=emulator.port) as device:
+@pytest.mark.parametrize("jobs", [40, pytest.param(1000, marks=pytest.mark.slow)])
+def test_a_damaged_line_never_changes_an_answer(jobs, core, skew):
+    line, model = NoisyLine(1e-3), Device(core)
+    with Emulator(simulated(skew, core), line) as emulator, Device(port=emulator.port) as device:
         for seed in range(jobs):
             assert job(device, seed) == job(model, seed)
         repeats = device._transport.session.repeats
@@ -146,6 +144,15 @@ def test_the_next_command_works_after_ctrl_c_in_mid_frame(emulator, written, sam
         device.load(random_weights(np.random.default_rng(2), 48))
     with device if same_process else Device(port=emulator.port) as device:
         assert job(device, 1) == job(Device(CORE), 1)
+
+
+def test_a_reset_forgets_half_a_block_of_the_rice_code():
+    with Emulator(simulated(core=MIRRORED)) as emulator:
+        transport = BoardTransport(emulator.port)
+        transport.session.round_trip(Flag.SPARSE, bytes([0x03, 0xFF, 0x80]))
+        transport.close()
+        with Device(port=emulator.port) as device:
+            assert job(device, 8) == job(Device(MIRRORED), 8)
 
 
 def test_a_run_outlasts_the_hosts_patience_and_a_reset_ends_it(emulator, monkeypatch):

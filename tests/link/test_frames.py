@@ -9,6 +9,7 @@ from hopfield_fpga.link.frames import (
     LARGEST_BUFFER,
     OVERHEAD,
     Buffers,
+    Code,
     Decoder,
     Flag,
     Frame,
@@ -70,7 +71,7 @@ def test_payloads_carry_the_words(stretches):
         [rng.integers(1, 4, 16 * size) * (rng.random(16 * size) < p) for size, p in stretches]
     )
     words = (pairs.reshape(-1, 16) << np.arange(0, 32, 2)).sum(axis=1).astype(np.uint32)
-    sent = list(payloads(Buffers(256, sparse=True), words))
+    sent = list(payloads(Buffers(256, Code.BYTES), words))
     assert [pair for frame in sent for pair in pairs_of(*frame)] == pairs.tolist()
     assert [Flag.LAST in flags for flags, _ in sent] == [False] * (len(sent) - 1) + [True]
     assert all(len(payload) <= 252 for _, payload in sent)

@@ -38,7 +38,7 @@ class BoardTransport:
 
     def _connect(self, name: str, wanted: CoreConfig | None) -> None:
         self.session = Session(open_port(name))
-        self._buffers = Buffers(256, sparse=False)  # what every link can take
+        self._buffers = Buffers(256)  # what every link can take
         try:
             with self._guarded():
                 if not self.session.find_baud():

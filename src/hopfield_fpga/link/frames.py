@@ -3,11 +3,11 @@
 import struct
 import zlib
 from collections.abc import Iterator
-from enum import IntFlag
+from enum import Enum, IntFlag, auto
 from typing import NamedTuple, Self
 
 from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.link.sparse import segments
+from hopfield_fpga.link import rice, sparse
 from hopfield_fpga.protocol import Words
 
 HOST_START = 0xA5
@@ -32,18 +32,30 @@ class Flag(IntFlag):
     BUSY = 0x80  # board: the frame has arrived, and its answer is still to come
 
 
+class Code(Enum):
+    """What the SPARSE flag means to a core's link."""
+
+    NONE = auto()
+    BYTES = auto()
+    RICE = auto()
+
+
+ENCODERS = {Code.BYTES: sparse.encode, Code.RICE: rice.encode}
+
+
 class Buffers(NamedTuple):
     """What a core's link holds. It follows from the core, so every backend counts the same."""
 
     size: int  # bytes in each direction
-    sparse: bool
+    code: Code = Code.NONE
 
     @classmethod
     def of(cls, config: CoreConfig) -> Self:
         if config.neurons**2 * config.weight_stride <= 8 * 1024:
-            return cls(256, sparse=False)  # such weights load in 4 ms as they are
+            return cls(256)  # such weights load in 4 ms as they are
         beyond_ice40 = config.lanes * config.weight_bits >= 512 or config.replicas > 4
-        return cls(LARGEST_BUFFER if beyond_ice40 else 1024, sparse=True)
+        code = Code.RICE if config.mirrored else Code.BYTES
+        return cls(LARGEST_BUFFER if beyond_ice40 else 1024, code)
 
     @property
     def payload(self) -> int:
@@ -96,11 +108,11 @@ def payloads(buffers: Buffers, words: Words) -> Iterator[tuple[Flag, bytes]]:
     """The frames that carry `words`. A word may begin in one and end in the next."""
     room = buffers.payload
     done = 0
-    for count, sparse, data in segments(words, room // 4, buffers.sparse):
+    for count, coded, data in sparse.segments(words, room // 4, ENCODERS.get(buffers.code)):
         done += count
         for start in range(0, len(data), room):
             last = done == len(words) and start + room >= len(data)
-            yield Flag(Flag.SPARSE * sparse | Flag.LAST * last), data[start : start + room]
+            yield Flag(Flag.SPARSE * coded | Flag.LAST * last), data[start : start + room]
 
 
 def wire_bytes(config: CoreConfig, words: Words, replies: int) -> int:

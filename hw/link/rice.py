@@ -1,0 +1,103 @@
+"""Expands the Rice code of docs/link.md, a bit at a time."""
+
+from typing import Any
+
+from amaranth import C, Cat, Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfield_fpga.config import WORD_BITS, index_bits
+from hopfield_fpga.hw.logic import gated, one_hot
+from hopfield_fpga.link.rice import BLOCK_WORDS, ORDER_BITS
+from hopfield_fpga.link.sparse import PAIRS
+
+LONGEST_RUN = 2 ** (2**ORDER_BITS - 1)
+
+
+class RiceExpander(wiring.Component):
+    """`octets.ready` means that every word so far has been taken. A block may span frames.
+
+    Unless `coded`, each word is a block with no header and no gaps.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "octets": In(stream.Signature(8)),
+                "coded": In(1),
+                "words": Out(stream.Signature(WORD_BITS)),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m, words = Module(), self.words
+        bits, left = Signal(8, reset_less=True), Signal(8)  # and a one for each that is unread
+        at = Signal(range(PAIRS + 2 * LONGEST_RUN))  # the next pair, from the start of this word
+        to_go = Signal(range(BLOCK_WORDS), reset_less=True)
+        run, worth = (Signal(range(LONGEST_RUN + 1), reset_less=True) for _ in range(2))
+        rules, low = Signal(4, reset_less=True), Signal(reset_less=True)
+        place, beyond = at[: index_bits(PAIRS)], at[index_bits(PAIRS) :]
+        free = ~words.valid & ~beyond.any()
+        wanted, step = Signal(), Signal()
+        m.d.comb += [wanted.eq(1), step.eq(free & (left[0] | ~wanted))]
+        m.d.sync += self.octets.ready.eq(free & wanted & ~left[0])
+        with m.If(step & wanted):
+            m.d.sync += [bits.eq(bits[1:]), left.eq(left[1:])]
+
+        def pair_bit(rule: Any) -> Any:
+            m.d.comb += wanted.eq(rule[0])
+            return Mux(rule[0], bits[0], rule[1])
+
+        def end_block_if_done() -> None:
+            with m.If(~words.valid & beyond.any() & (to_go == 0)):
+                m.d.sync += [at.eq(0), left.eq(0)]
+                m.next = "shape"
+
+        with m.If(~words.valid & beyond.any()):
+            m.d.sync += [words.valid.eq(1), beyond.eq(beyond - 1), to_go.eq(to_go - 1)]
+        with m.FSM():
+            with m.State("shape"), m.If(step):
+                with m.If(self.coded):
+                    m.d.sync += [run.eq(1 << bits[:ORDER_BITS]), rules.eq(bits[ORDER_BITS:])]
+                    m.d.sync += left.eq(0)
+                    m.next = "count"
+                with m.Else():
+                    m.d.sync += [rules.eq(0b0101), to_go.eq(0), bits.eq(bits), left.eq(left)]
+                    m.next = "low"
+            with m.State("count"), m.If(step):
+                m.d.sync += [to_go.eq(bits), left.eq(0)]
+                m.next = "runs"
+            with m.State("runs"):
+                end_block_if_done()
+                m.d.sync += worth.eq(1)
+                with m.If(step & ~bits[0]):
+                    m.d.sync += at.eq(at + run)
+                with m.Elif(step & run[0]):
+                    m.next = "low"
+                with m.Elif(step):
+                    m.next = "rest"
+            with m.State("rest"), m.If(step):
+                m.d.sync += [at.eq(at + gated(bits[0], worth)), worth.eq(worth << 1)]
+                with m.If((worth & run[1:]).any()):
+                    m.next = "low"
+            with m.State("low"):
+                end_block_if_done()
+                m.d.sync += low.eq(pair_bit(rules[:2]))
+                with m.If(step):
+                    m.next = "high"
+            with m.State("high"):
+                pair = Cat(low, pair_bit(rules[2:]))
+                with m.If(step):
+                    chosen = Cat(bit.replicate(2) for bit in one_hot(place, PAIRS))
+                    m.d.sync += words.payload.eq(words.payload | chosen & pair.replicate(PAIRS))
+                    m.d.sync += at.eq(place + C(1))
+                    with m.If(self.coded):
+                        m.next = "runs"
+                    with m.Else():
+                        m.next = "low"
+
+        with m.If(words.valid & words.ready):
+            m.d.sync += [words.valid.eq(0), words.payload.eq(0)]
+        with m.If(self.octets.valid & self.octets.ready):
+            m.d.sync += [bits.eq(self.octets.payload), left.eq(-1), self.octets.ready.eq(0)]
+        return m
