@@ -40,12 +40,16 @@ def _spread_weights(config: CoreConfig, tiles: int, each: int) -> list[Anchor]:
     """Windows go down the chip and their lanes across it, so sums are gathered along columns.
 
     Left to itself the placer packs whole rows of RAM, and their wires cannot all be routed.
+    Where the last step of gathering joins the chip's halves, one is mirrored. Every lane then
+    passes the middle, and the comparators can lie there, close to the controllers.
     """
     rams = [(tile, part) for tile in range(tiles) for part in range(each)]
     sites = {}
     for index, y in enumerate(RAM_ROWS):
         row = rams[len(rams) * index // len(RAM_ROWS) : len(rams) * (index + 1) // len(RAM_ROWS)]
         row.sort(key=lambda ram: (ram[0] * config.tile_lanes % config.window, ram[1]))
+        if index >= len(RAM_ROWS) / 2 and config.lanes > 16 * config.window:
+            row.reverse()
         for place, ram in enumerate(row):
             x, n = RAM_COLUMNS[int((place + 0.5) * len(RAM_COLUMNS) / len(row))]
             sites[ram] = f"X{x}/Y{y}/EBR{n}"

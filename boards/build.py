@@ -28,7 +28,7 @@ PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
 # on for a thousand passes if timing cannot be met, and then reports nothing.
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
 # In the widest cores, the placer's usual weight on timing leaves wires that cross half the chip.
-WIDE_LANES, HURRY = 1024, ["--placer-heap-timingweight", "30"]
+WIDE_ROW_BITS, HURRY = 2048, ["--placer-heap-timingweight", "30"]
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -118,11 +118,11 @@ class Flow:
     def route(self, seed: int) -> Routed:
         """Places and routes. A miss of timing is a result too, but leaves no bitstream."""
         seed = whole_number("seed", seed, 0, 2**31 - 1)
-        netlist, clock = self.synthesise(), self.design.clock.mhz
+        netlist, clock, config = self.synthesise(), self.design.clock.mhz, self.design.config
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
         place += PLACE_OPTIONS[self.design.board.chip.family]
-        place += HURRY * (self.design.config.lanes >= WIDE_LANES)
+        place += HURRY * (config.lanes * config.weight_bits >= WIDE_ROW_BITS)
         sites = anchors(self.design)
 
         def make(folder: Path) -> None:

@@ -74,7 +74,7 @@ class Core:
         self.registers |= {name: setting.reset for name, setting in self._settings.items()}
         self.built = self.cycles = self._scalars["trace_length"] = self._scalars["learned"] = 0
         self.error = self.continuing = False
-        self._replies: dict[int, list[Reply]] = {}  # for each replica; they change only in a run
+        self._replies: dict[int, Reply] = {}  # by command word; they change only in a run
 
     def close(self) -> None:
         """The model holds nothing open."""
@@ -92,9 +92,12 @@ class Core:
         output: list[Any] = [np.zeros(0, np.uint32)]
         position = 0
         while position < len(words):
-            command = self.command(int(words[position]))
+            word = words.item(position)
             position += 1
-            payload = None
+            if reply := self._replies.get(word):
+                output.append(reply.words)
+                continue
+            command, payload = self.command(word), None
             while (action := advance(command, payload)) is not None:
                 if isinstance(action, Receive):
                     payload = words[position : position + action.words]
@@ -261,12 +264,12 @@ class Core:
 
     def _report(self, opcode: int, operand: int) -> Reply:
         """Every word is fetched through the pipeline: a look, or one for each window it holds."""
-        if opcode not in self._replies:
+        if (word := protocol.command(opcode, operand)) not in self._replies:
             look = self.timing.settled + self.timing.beats(self.neurons) + 1
             if opcode not in OUTCOMES:
                 return Reply(self._values(opcode, operand), look, look)
-            self._replies[opcode] = self._outcomes(opcode, look)
-        return self._replies[opcode][operand]
+            self._replies.update(enumerate(self._outcomes(opcode, look), word - operand))
+        return self._replies[word]
 
     def _outcomes(self, opcode: int, look: int) -> list[Reply]:
         """Every replica's reply at once, since a short read takes less time than packing one."""

@@ -7,8 +7,18 @@ from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, signed
 from hopfield_fpga.config import CoreConfig, index_bits
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.loader import Loader
-from hopfield_fpga.hw.logic import Table, gated, lanes_from, lanes_to, named, one_hot, register
+from hopfield_fpga.hw.logic import (
+    Table,
+    fanout_copy,
+    gated,
+    lanes_from,
+    lanes_to,
+    named,
+    one_hot,
+    register,
+)
 from hopfield_fpga.hw.pipeline import Pipeline, plane_depth
+from hopfield_fpga.hw.weight_ram import STRIP_LANES
 from hopfield_fpga.network import Quantised
 from hopfield_fpga.protocol import Opcode, Register, Update
 from hopfield_fpga.timing import Timing
@@ -69,39 +79,43 @@ class Fields(Elaboratable):
         self._mark_range(m)
         return m
 
-    def _read(self, m: Module, table: Table, stage: int, address: str) -> Any:
-        """The word at `stage`. Block RAM is slow to answer, so a deep pipeline registers it."""
-        deep = int(self._config.deep)
-        word = table.prefer_block_ram(self._platform).read(
-            getattr(self._pipeline[stage - 1 - deep], address)
-        )
-        return register(m, word, "word", deep)
-
     def _plane(self, m: Module, name: str, stage: int, *opcodes: Opcode) -> Any:
-        loader = self._loader
+        """The word at `stage`. Block RAM is slow to answer, so a deep pipeline registers it."""
+        loader, deep = self._loader, int(self._config.deep)
         table = Table(m, name, self._config.window, plane_depth(self._config))
         enable = loader.plane_enable & self._decoder.holds(*opcodes)
+        table.prefer_block_ram(self._platform)
         table.write(loader.plane_address, loader.plane_data, enable)
-        return self._read(m, table, stage, "address")
+        return register(m, table.read(self._pipeline[stage - 1 - deep].address), "word", deep)
 
     def _biases(self, m: Module, stage: int) -> list[Any]:
-        config, loader = self._config, self._loader
-        bits, lanes, shift = config.bias_bits, config.window, index_bits(config.window)
-        biases = self._network.biases.tolist() if self._network else []
-        init = [
-            sum(bias % 2**bits << bits * lane for lane, bias in enumerate(biases[n : n + lanes]))
-            for n in range(0, len(biases), lanes)
-        ]
-        table = Table(m, "biases", lanes * bits, 2 ** index_bits(config.windows), init)
-        enables = gated(loader.stores(Opcode.BIASES), one_hot(loader.neuron[:shift], lanes))
-        deep = int(config.deep)
-        table.write(
-            register(m, loader.neuron[shift:], "bias_window", deep),
-            register(m, loader.word[:bits], "bias", deep).replicate(lanes),
-            register(m, enables, "bias_enables", deep),
-        )
-        word = self._read(m, table, stage, "window")
-        return [word.word_select(lane, bits).as_signed() for lane in range(lanes)]
+        """One address would reach too many LUT RAMs for a fast clock, so each strip has its own."""
+        config, loader, window = self._config, self._loader, self._config.window
+        bits, shift, windows = config.bias_bits, index_bits(window), config.windows
+        lanes = min(window, STRIP_LANES) if config.deep else window
+        baked = self._network.biases.tolist() if self._network else []
+        enables = gated(loader.stores(Opcode.BIASES), one_hot(loader.neuron[:shift], window))
+        enables = register(m, enables, "bias_enables", int(config.deep))
+
+        def near(value: Any, name: str) -> Any:
+            return fanout_copy(m, value, name, lanes < window) if config.deep else value
+
+        biases = []
+        for first in range(0, window, lanes):
+            init = [
+                sum(bias % 2**bits << bits * lane for lane, bias in enumerate(baked[n : n + lanes]))
+                for n in range(first, len(baked), window)
+            ]
+            table = Table(m, f"biases{first}", lanes * bits, 2 ** index_bits(windows), init)
+            table.prefer_block_ram(self._platform).write(
+                near(loader.neuron[shift:], "bias_window"),
+                near(loader.word[:bits], "bias").replicate(lanes),
+                enables[first : first + lanes],
+            )
+            address = near(self._pipeline[stage - 1 - 2 * config.deep].window, "window")
+            word = register(m, table.read(address), "word", int(config.deep))
+            biases += [word.word_select(lane, bits).as_signed() for lane in range(lanes)]
+        return biases
 
     def _keep_states(self, m: Module) -> Any:
         """Gives them at stage `window`. Flips outpace the memory, so the last word is passed on."""

@@ -109,11 +109,12 @@ def pick(m: Module, values: Sequence[Any], index: Any, stages: int) -> Any:
 
 
 def add_with_carry(a: Any, b: Any, carry: Any) -> Any:
-    """Signed a + b + carry, as one carry chain.
+    """a + b + carry as one carry chain, with `b` taken as signed.
 
     Giving `carry` to both operands would do too, but can send nextpnr-ice40 round in circles.
     """
-    return (Cat(Const(1), a).as_signed() + Cat(carry, b).as_signed())[1:]
+    first = Cat(Const(1), a)
+    return ((first.as_signed() if a.shape().signed else first) + Cat(carry, b).as_signed())[1:]
 
 
 def multiply(m: Module, narrow: Any, wide: Any, name: str) -> Any:

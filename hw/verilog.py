@@ -15,6 +15,9 @@ from hopfield_fpga.network import Quantised
 _TEMPORARY = re.compile(r"\\\$\d+ ")
 _ASSIGNED = re.compile(rf"^  assign ({_TEMPORARY.pattern}) =", re.MULTILINE)
 _EMPTY_WIRE = re.compile(r"^  wire \[-1:0\] .*\n", re.MULTILINE)
+_MODULE = re.compile(r"^module (\w+)(\(.*?^endmodule\n+)", re.MULTILINE | re.DOTALL)
+_INSTANCE = re.compile(r"^  (\w+)(?= \S+ +\($)", re.MULTILINE)
+_REPEATED_BIT = re.compile(r"(?<=[{,] )((?:\w+|\\\S+ )(?:\[\d+\])?)(?:, \1(?=,| }))+")
 _ZEROED_MEMORY = re.compile(r"  initial begin\n(?:    (\S+ ?)\[(\d+)\] = \d+'h0+;\n)+  end\n")
 
 
@@ -29,10 +32,20 @@ def to_verilog(component: Any, name: str) -> str:
     ports = {port: (value, None) for port, _, value in flat_ports(component)}
     text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
-    text = _EMPTY_WIRE.sub("", text)
+    text = _without_twins(_EMPTY_WIRE.sub("", text))
     text = "endmodule".join(map(_without_dead_wires, text.split("endmodule")))
+    text = _REPEATED_BIT.sub(lambda run: f"{{{run[0].count(',') + 1}{{{run[1]}}}}}", text)
     # A line for each word of a large blank memory would be most of the file, and slow every tool.
     return _ZEROED_MEMORY.sub(_zeroing_loop, text)
+
+
+def _without_twins(text: str) -> str:
+    """Amaranth writes a module for each instance. Of those that are alike, the first serves all."""
+    firsts: dict[str, str] = {}
+    modules = sorted(_MODULE.findall(text), key=lambda module: (len(module[0]), module[0]))
+    kept = {name: firsts.setdefault(body.strip(), name) for name, body in modules}
+    text = _MODULE.sub(lambda module: module[0] * (kept[module[1]] == module[1]), text)
+    return _INSTANCE.sub(lambda instance: f"  {kept.get(instance[1], instance[1])}", text)
 
 
 def _without_dead_wires(module: str) -> str:

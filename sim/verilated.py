@@ -18,11 +18,24 @@ LIBRARY_FLAGS = [
     # With a libstdc++ of its own it loads whatever NumPy has loaded before it.
     *("-LDFLAGS", "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,-Bsymbolic"),
 ]
+# Left apart, with inputs of their own, the banks share one copy of their code, which stays in the
+# processor's cache. Verilator's data-flow pass would tie each to its own wires again.
+SHARED_BANKS = """
+`verilator_config
+no_inline -module "*__bank*"
+public_flat_rw -module "*__bank*" -var "controls"
+public_flat_rw -module "*__bank*" -var "weights"
+public_flat_rw -module "*__bank*" -var "away"
+`verilog
+"""
+MANY_BANKS = "bank63 ("  # fewer fit the cache anyway, and are quicker laid out in a line
 
 
 def library_path(verilog: str, top: str, shim: Path) -> Path:
     """The shim sees the design as class `Vtop`."""
     command = ["verilator", *VERILATOR_FLAGS, *LIBRARY_FLAGS, "--top-module", top]
+    if MANY_BANKS in verilog:
+        command, verilog = [*command, "-fno-dfg"], SHARED_BANKS + verilog
 
     def build(folder: Path) -> None:
         log.info("Compiling the design with Verilator (first use only)")

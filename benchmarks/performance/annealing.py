@@ -29,6 +29,7 @@ OTHERS = [
     ("biqmac/rudy/g05_100.0", "icebreaker", [15, 40, 100]),
     ("dense", "ulx3s-85f", [50, 150, 500]),
 ]
+CLOCKS_A_BYTE, CLOCKS_A_WORD = 16, 2  # that the board spends unpacking frames
 DENSE_GOAL = -0.75  # times N^1.5: 98% of the ground state that Parisi's constant predicts
 
 
@@ -95,10 +96,11 @@ def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
     problem, hosts = read_problem("maxcut", data / file), []
     for _ in range(3):
         device = Device(config)
-        transport, inside = device._transport, [0.0]
+        transport, inside = device._transport, [0.0, 0]
 
         def timed(*args: Any, exchange: Any = transport.exchange, inside: Any = inside) -> Any:
             inside[0] -= time.process_time()
+            inside[1] += len(args[0])
             reply = exchange(*args)
             inside[0] += time.process_time()
             return reply
@@ -107,7 +109,8 @@ def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
         start = time.process_time()
         cost = solve(problem, device=device, reads=batches * config.replicas, sweeps=sweeps).cost
         hosts.append(time.process_time() - start - inside[0])
-    parts = [min(hosts), cost.link_seconds, cost.core_seconds]
+    unpacking = (CLOCKS_A_BYTE * cost.link_bytes + CLOCKS_A_WORD * inside[1]) / config.clock_mhz
+    parts = [min(hosts), cost.link_seconds + unpacking / 1e6, cost.core_seconds]
     model = own.cost(False) / NANOSECONDS
     annealer = race["rivals"]["dwave-samplers annealing"].cost(False) / NANOSECONDS
     return [

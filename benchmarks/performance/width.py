@@ -15,7 +15,7 @@ from hopfield_fpga import CoreConfig, Device
 from hopfield_fpga.boards.design import Design
 
 SIZES = (16, 200, 2048)
-LARGEST_VERILATED = 200  # 2,048 neurons fit no board, and take many minutes to compile
+LARGEST_ON_A_BOARD = 200  # no board holds 2,048 neurons at a flip a cycle
 PRELUDE = """
 import hopfield_fpga as h
 core = h.CoreConfig.from_toml("core.toml")
@@ -90,11 +90,10 @@ def _column(size: int) -> dict[tuple[str, str], str]:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         _write_inputs(folder, config)
         cells = {(job, ""): _cell(folder, *forms) for job, forms in ON_THE_HOST.items()}
-        ports = {"model": ""}
-        if size <= LARGEST_VERILATED:
-            Device(config, "rtl").close()  # compiles it
-            emulator = stack.enter_context(Design.of("ulx3s-85f", config).emulator())
-            ports |= {"rtl": "", "board": emulator.port}
+        ports = {"model": "", "rtl": ""}
+        Device(config, "rtl").close()  # compiles it
+        if size <= LARGEST_ON_A_BOARD:
+            ports["board"] = stack.enter_context(Design.of("ulx3s-85f", config).emulator()).port
         for job, (arguments, call) in ON_A_CORE.items():
             for backend, port in ports.items():
                 options = f" --config core.toml --backend {backend}" + f" --port {port}" * bool(
@@ -109,7 +108,7 @@ def _column(size: int) -> dict[tuple[str, str], str]:
 
 def verbs(data: Path, docs: Path, seconds: float) -> str:
     columns = [_column(size) for size in SIZES]
-    rows = [[*key, *(cells.get(key, "not run") for cells in columns)] for key in columns[0]]
+    rows = [[*key, *(cells.get(key, "fits no board") for cells in columns)] for key in columns[0]]
     table = tabulate(rows, ["Job", "Backend", *(f"N = {size:,}" for size in SIZES)], "github")
     with TemporaryDirectory() as scratch:
         rows = [

@@ -1,7 +1,7 @@
 """A network in the user's own units, and its image in a core's integers."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -61,6 +61,13 @@ class Network:
         self.biases = np.zeros(len(matrix)) if biases is None else real_array("biases", biases)
         if self.biases.shape != (len(matrix),):
             raise InputError(f"biases must have shape ({len(matrix)},), not {self.biases.shape}")
+
+    @classmethod
+    def trusted(cls, weights: Floats) -> Self:
+        """Takes over a matrix that is known to be finite and symmetric, with no copy or check."""
+        network = cls.__new__(cls)
+        network.weights, network.biases = weights, np.zeros(len(weights))
+        return network
 
     @property
     def neurons(self) -> int:

@@ -32,7 +32,7 @@ class CoreClaims(Claims):
             bias
             for window in range(self.config.windows)
             for bias in self._words(
-                f"fields.biases[{window}]", self.config.bias_bits, self.config.window
+                f"fields.biases0[{window}]", self.config.bias_bits, self.config.window
             )
         ]
         self._loading = self.tap("loader.load_enable") | self.tap("loader._neuron_enable")

@@ -2,9 +2,11 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
 from enum import Enum, IntFlag, auto
+from functools import lru_cache
 from typing import NamedTuple, Self
+
+import numpy as np
 
 from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.link import rice, sparse
@@ -104,15 +106,23 @@ class Decoder:
         return frames
 
 
-def payloads(buffers: Buffers, words: Words) -> Iterator[tuple[Flag, bytes]]:
+def payloads(buffers: Buffers, words: Words) -> list[tuple[Flag, bytes]]:
     """The frames that carry `words`. A word may begin in one and end in the next."""
-    room = buffers.payload
-    done = 0
+    return _payloads(buffers, words.astype("<u4").tobytes())
+
+
+@lru_cache(maxsize=1)  # a board's words are sent, and then counted
+def _payloads(buffers: Buffers, octets: bytes) -> list[tuple[Flag, bytes]]:
+    words, room = np.frombuffer(octets, "<u4"), buffers.payload
+    frames, done = [], 0
     for count, coded, data in sparse.segments(words, room // 4, ENCODERS.get(buffers.code)):
         done += count
         for start in range(0, len(data), room):
             last = done == len(words) and start + room >= len(data)
-            yield Flag(Flag.SPARSE * coded | Flag.LAST * last), data[start : start + room]
+            frames.append(
+                (Flag(Flag.SPARSE * coded | Flag.LAST * last), data[start : start + room])
+            )
+    return frames
 
 
 def wire_bytes(config: CoreConfig, words: Words, replies: int) -> int:

@@ -1,4 +1,4 @@
-"""The Rice code for sparse words, as docs/link.md describes it. The gateware reads this file too."""
+"""The Rice code of docs/link.md, for sparse words. The gateware reads this file too."""
 
 import numpy as np
 

@@ -79,7 +79,7 @@ class Instance:
     def couplings(self, factor: float = 1.0) -> Floats:
         """The symmetric matrix of `edges`, times `factor`."""
         low, high, weights = self.edges
-        matrix = np.zeros_like(self.matrix)
+        matrix = np.zeros(self.matrix.shape)
         matrix[low, high] = matrix[high, low] = factor * weights
         return matrix
 

@@ -14,7 +14,7 @@ class MaxCut(Problem):
 
     def encode(self, attempt: Attempt) -> Encoding:
         """The energy is the total weight less twice the cut."""
-        return Encoding(Network(self.instance.couplings(self.sign)))
+        return Encoding(Network.trusted(self.instance.couplings(self.sign)))
 
     def objective(self, solution: Integers) -> float | None:
         low, high, weights = self.instance.edges
