@@ -4,6 +4,7 @@ import csv
 import math
 import time
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,16 @@ from solvers import NANOSECONDS, Trial, ours, peers, tuned
 from tabulate import tabulate
 
 from hopfield_fpga import CoreConfig, Device, Network, read_problem, solve
-from hopfield_fpga.optimise.problem import Attempt
+from hopfield_fpga.optimise.problem import Attempt, Problem
+from hopfield_fpga.optimise.restarts import FAMILY
 from hopfield_fpga.optimise.sizing import encode_for
 
 # The file, the preset, and the sweep counts that every annealer may choose from.
 GRAPHS = [
-    ("gset/G1.txt", "ulx3s-85f", [200, 400, 1000]),
-    ("gset/G6.txt", "ulx3s-85f", [400, 1000, 2500]),
+    ("gset/G1.txt", "ulx3s-85f", [250, 400, 600]),
+    ("gset/G6.txt", "ulx3s-85f", [500, 1000, 2000]),
     ("gset/G11.txt", "ulx3s-85f", [700, 1500, 4000]),
-    ("gset/G43.txt", "ulx3s-85f", [400, 1000, 2500]),
+    ("gset/G43.txt", "ulx3s-85f", [600, 1200, 2500]),
     ("biqmac/rudy/g05_100.0", "ulx3s-85f", [15, 30, 60]),
 ]
 OTHERS = [
@@ -29,6 +31,7 @@ OTHERS = [
     ("biqmac/rudy/g05_100.0", "icebreaker", [15, 40, 100]),
     ("dense", "ulx3s-85f", [50, 150, 500]),
 ]
+RESTARTS = 4
 CLOCKS_A_BYTE, CLOCKS_A_WORD = 16, 2  # that the board spends unpacking frames
 DENSE_GOAL = -0.75  # times N^1.5: 98% of the ground state that Parisi's constant predicts
 
@@ -65,36 +68,36 @@ def _race(data: Path, file: str, preset: str, sweeps: list[int], seconds: float)
     config = CoreConfig.preset(preset)
     network, goal = _network(data, file, config)
     own = tuned(ours(network, config, sweeps), goal, seconds, config.replicas, on_core=True)
+    restarted = tuned(ours(network, config, sweeps, RESTARTS), goal, seconds, on_core=True)
     rivals = {name: tuned(grid, goal, seconds) for name, grid in peers(network, sweeps).items()}
     fastest = min(rivals.values(), key=lambda trial: trial.cost(False))
-    clock = config.clock_mhz * 1e6
-    core, peer = own.cost(True) / clock, fastest.cost(False) / NANOSECONDS
+    clock, peer = config.clock_mhz * 1e6, fastest.cost(False) / NANOSECONDS
+    plain, core = own.cost(True) / clock, min(own.cost(True), restarted.cost(True)) / clock
     cells = [Path(file).stem if file.endswith(".txt") else Path(file).name, f"`{preset}`"]
-    cells += [_ms(own, clock, True), *(_ms(trial, NANOSECONDS) for trial in rivals.values())]
-    cells += [f"{peer / core:.1f}x", f"{own.setting}; {fastest.setting}"]
+    cells += [_ms(own, clock, True), _ms(restarted, clock, True)]
+    cells += [_ms(trial, NANOSECONDS) for trial in rivals.values()]
+    cells += [f"{peer / core:.1f}x", f"{_sweeps(own):,}; {_sweeps(restarted):,}; {fastest.setting}"]
     print(cells, flush=True)
-    return {"cells": cells, "own": own, "rivals": rivals, "core": core, "peer": peer}
+    trials = {"own": own, "restarted": restarted, "rivals": rivals}
+    return {"cells": cells, "plain": plain, "core": core, "peer": peer, **trials}
+
+
+def _sweeps(trial: Trial) -> int:
+    return int(trial.setting.split()[0].replace(",", ""))
 
 
 def _table(races: list[dict[str, Any]]) -> str:
-    heads = [
-        "Instance",
-        "Core",
-        "Ours",
-        *races[0]["rivals"],
-        "Lead",
-        "Settings: ours; fastest peer",
-    ]
+    heads = ["Instance", "Core", "Ours", "Ours, with restarts", *races[0]["rivals"], "Lead"]
+    heads.append("Sweeps: ours; with restarts; fastest peer")
     return tabulate([race["cells"] for race in races], heads, "github", disable_numparse=True)
 
 
-def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
-    """One job with as many batches as 99% confidence takes, from a problem already in memory."""
-    own, config = race["own"], CoreConfig.preset("ulx3s-85f")
-    batches = math.ceil(own.cost(True) / (own.cycles / own.reads) / config.replicas - 1e-9)
-    sweeps = int(own.setting.split()[0].replace(",", ""))
-    problem, hosts = read_problem("maxcut", data / file), []
-    for _ in range(3):
+def _job(problem: Problem, trial: Trial, restarts: int) -> list[float]:
+    """Host, link and core seconds for one job with as many reads as 99% confidence takes."""
+    config, hosts = CoreConfig.preset("ulx3s-85f"), []
+    reads = math.ceil(trial.cost(True) * trial.reads / trial.cycles - 1e-9)
+    reads *= FAMILY if restarts else 1
+    for _ in range(5):
         device = Device(config)
         transport, inside = device._transport, [0.0, 0]
 
@@ -107,16 +110,25 @@ def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
 
         transport.exchange = timed
         start = time.process_time()
-        cost = solve(problem, device=device, reads=batches * config.replicas, sweeps=sweeps).cost
+        answer = solve(
+            problem, device=device, reads=reads, sweeps=_sweeps(trial), restarts=restarts
+        )
         hosts.append(time.process_time() - start - inside[0])
+    cost = answer.cost
     unpacking = (CLOCKS_A_BYTE * cost.link_bytes + CLOCKS_A_WORD * inside[1]) / config.clock_mhz
-    parts = [min(hosts), cost.link_seconds + unpacking / 1e6, cost.core_seconds]
-    model = own.cost(False) / NANOSECONDS
+    return [min(hosts), cost.link_seconds + unpacking / 1e6, cost.core_seconds]
+
+
+def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
+    problem = read_problem("maxcut", data / file)
+    parts, restarted = _job(problem, race["own"], 0), _job(problem, race["restarted"], RESTARTS)
+    model = min(race[key].cost(False) for key in ("own", "restarted")) / NANOSECONDS
     annealer = race["rivals"]["dwave-samplers annealing"].cost(False) / NANOSECONDS
     return [
         race["cells"][0],
         *(f"{1e3 * part:.3g}" for part in (*parts, sum(parts))),
         f"{race['peer'] / sum(parts):.2f}x",
+        " + ".join(f"{1e3 * part:.3g}" for part in restarted),
         f"{1e3 * model:.3g}",
         f"{annealer / model:.1f}x",
     ]
@@ -137,11 +149,13 @@ def _plot(races: list[dict[str, Any]], path: Path) -> None:
 def graphs(data: Path, docs: Path, seconds: float) -> str:
     races = [_race(data, *graph, seconds) for graph in GRAPHS]
     _plot(races, docs / "images" / "time-to-solution.png")
-    mean = np.exp(np.mean([np.log(race["peer"] / race["core"]) for race in races]))
+    mean, plain = (geometric_mean(r["peer"] / r[key] for r in races) for key in ("core", "plain"))
     rows = [_end_to_end(data, graph[0], race) for graph, race in zip(GRAPHS, races, strict=True)]
-    heads = ["Instance", "Host", "Link", "Core", "In all", "Lead", "Model", "Lead over annealing"]
+    heads = ["Instance", "Host", "Link", "Core", "In all", "Lead", "The three with restarts"]
+    heads += ["Model", "Lead over annealing"]
     return (
-        f"{_table(races)}\n\nThe geometric mean of the lead is {mean:.1f}x.\n\n"
+        f"{_table(races)}\n\nThe geometric mean of the lead is {mean:.1f}x, "
+        f"and {plain:.1f}x with no restarts.\n\n"
         "End to end, and on the model with no board, in ms:\n\n"
         + tabulate(rows, heads, "github", disable_numparse=True)
     )

@@ -12,6 +12,7 @@ import openjij
 from dwave.samplers import SimulatedAnnealingSampler, TabuSampler
 
 from hopfield_fpga import CoreConfig, Device, Network
+from hopfield_fpga.optimise.restarts import FAMILY, anneal_with_restarts
 from hopfield_fpga.optimise.schedule import automatic_schedule
 from hopfield_fpga.optimise.statistics import Success
 
@@ -74,16 +75,25 @@ def tuned(
     return (ranked([trial.setting for trial in first[:2] if trial.hits], 4 * seconds) or first)[0]
 
 
-def ours(network: Network, config: CoreConfig, sweeps: list[int]) -> dict[str, Sampler]:
+def ours(
+    network: Network, config: CoreConfig, sweeps: list[int], restarts: int = 0
+) -> dict[str, Sampler]:
+    """With `restarts`, a whole family counts as one read, since only families are independent."""
     device = Device(config)
-    schedule = automatic_schedule(device.load(network))
+    knots = automatic_schedule(device.load(network)).temperatures
 
     def sampler(count: int) -> Sampler:
         def sample(reads: int, seed: int) -> tuple[Any, int]:
-            results = device.anneal(schedule.temperatures, sweeps=count, reads=reads, seed=seed)
+            results = device.anneal(knots, sweeps=count, reads=reads, seed=seed)
             return results.energies, results.cost.cycles
 
-        return sample
+        def families(reads: int, seed: int) -> tuple[Any, int]:
+            before, settings = device.cost, {"sweeps": count, "reads": FAMILY * reads, "seed": seed}
+            states = anneal_with_restarts(device, knots, restarts, **settings)[0]
+            bests = network.energy(states).reshape(reads, FAMILY).min(axis=1)
+            return bests, (device.cost - before).cycles
+
+        return families if restarts else sample
 
     sampler(1)(1, 0)  # loads the compiled kernel
     return {f"{count:,} sweeps": sampler(count) for count in sweeps}

@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search (automatic unless given)").add_argument
     add("--reads", type=int, metavar="R", help="anneals from a random state, in all")
     add("--sweeps", type=int, metavar="S", help="sweeps, or steps of the ramp, in each read")
+    add("--restarts", type=int, default=0, metavar="K", help="times the worst reads copy the best")
     add("--temperatures", type=float, nargs="+", metavar="T", help="cool along lines through these")
     add("--rule", choices=RULES, help="how a neuron flips under noise")
     add("--update", type=str.lower, choices=UPDATES, default=UPDATES[0], help="who moves when")
@@ -68,7 +69,7 @@ def run(args: Namespace) -> Report:
     log.info("Problem: %s", _description(problem))
     for note in problem.instance.notes:
         log.info("Note: %s", note)
-    search = ("reads", "sweeps", "seed", "temperatures", "rule", "update")
+    search = ("reads", "sweeps", "restarts", "seed", "temperatures", "rule", "update")
     with open_device(args, lambda: fitting_core(problem, args.update)) as device:
         trace = bool(args.plot and (device.config.trace_depth or args.update == "continuous"))
         settings = {name: getattr(args, name) for name in search}
@@ -108,8 +109,9 @@ def _lines(answer: Answer, success: Success | None) -> list[str]:
     lines.append(f"Cost: {answer.cost}")
     if success:
         low, high = success.interval
+        unit = "families of reads" if answer.runs[0].family > 1 else "reads"
         lines.append(
-            f"Target {success.target:.15g}: reached by {success.hits:,} reads, {success.rate:.1%} "
+            f"Target {success.target:.15g}: reached by {success.hits:,} {unit}, {success.rate:.1%} "
             f"(95% interval {low:.1%} to {high:.1%})"
         )
         if cycles := success.cycles_to_solution:

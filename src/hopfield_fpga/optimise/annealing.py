@@ -1,6 +1,7 @@
 """Running one encoding on a core."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from hopfield_fpga.device import Device
 from hopfield_fpga.network import Spins
 from hopfield_fpga.optimise.answer import Run
 from hopfield_fpga.optimise.problem import Encoding
+from hopfield_fpga.optimise.restarts import FAMILY, anneal_with_restarts
 from hopfield_fpga.optimise.schedule import Schedule, automatic_schedule
 from hopfield_fpga.protocol import Opcode
 
@@ -28,6 +30,7 @@ class Annealing:
     update: str = "sequential"
     initial_states: ArrayLike | None = None
     trace: bool = False
+    restarts: int = 0
 
     def run(self, device: Device, encoding: Encoding, reads: int, seed: int) -> Run:
         held = device.load(encoding.network)
@@ -38,17 +41,15 @@ class Annealing:
         losses = [encoding.loss, None if held.lossless else f"coefficients {held}"]
         loss = "; ".join(filter(None, losses)) or None
         batch = min(reads, device.config.replicas)
+        knots = _subdivided(schedule, batch * self.sweeps * held.neurons)
+        settings: dict[str, Any] = {"rule": schedule.rule, "reads": reads, "seed": seed}
+        settings |= {"sweeps": self.sweeps, "update": self.update, "trace": self.trace}
+        settings["initial_states"] = self.initial_states
         try:
-            results = device.anneal(
-                _subdivided(schedule, batch * self.sweeps * held.neurons),
-                rule=schedule.rule,
-                sweeps=self.sweeps,
-                reads=reads,
-                update=self.update,
-                initial_states=self.initial_states,
-                seed=seed,
-                trace=self.trace,
-            )
+            if self.restarts:
+                states, trace, cut = anneal_with_restarts(device, knots, self.restarts, **settings)
+                return Run(states, schedule, self.sweeps, loss, trace, cut, family=FAMILY)
+            results = device.anneal(knots, **settings)
         except KeyboardInterrupt:
             if not len(states := _unfinished(device, batch)):
                 raise

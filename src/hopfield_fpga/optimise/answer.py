@@ -1,9 +1,10 @@
 """What `solve` gives back."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.network import ROUNDING, Spins, real_array
 from hopfield_fpga.optimise.problem import Problem
@@ -28,6 +29,7 @@ class Run:
     trace: Trace | None
     interrupted: bool
     trajectory: Trajectory | None = None  # in place of `trace`, after continuous updates
+    family: int = 1  # reads in a row that restarts have made depend on each other
 
 
 @dataclass(frozen=True)
@@ -54,17 +56,23 @@ class Answer:
         return next((run.loss for run in self.runs if run.loss), None)
 
     def success(self, target: float) -> Success:
-        """Counts the reads that are at least as good as `target`."""
+        """Counts the reads that reach `target`, or after restarts the families."""
         target = float(real_array("target", target))
         sign = self.problem.sign
         # Sums of whole numbers are exact, however large. Others may be out in the last digits.
-        hits = sum(
-            sign * (read - target) <= (0 if isinstance(read, int) else ROUNDING * abs(target))
+        reached = (
+            read is not None
+            and sign * (read - target) <= (0 if isinstance(read, int) else ROUNDING * abs(target))
             for read in self.reads
-            if read is not None
         )
+        hits = [
+            sum(islice(reached, min(run.family, len(run.states) - first))) > 0
+            for run in self.runs
+            for first in range(0, len(run.states), run.family)
+        ]
         batch = min(self.config.replicas, max(len(run.states) for run in self.runs))
-        return Success(target, hits, len(self.reads), self.cost.cycles, batch)
+        batch = ceil_div(batch, self.runs[0].family)
+        return Success(target, sum(hits), len(hits), self.cost.cycles, batch)
 
     def __repr__(self) -> str:
         return f"<Answer: {self.problem.quantity} {self.objective}, {len(self.reads)} reads>"

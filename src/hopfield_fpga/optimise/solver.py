@@ -18,6 +18,7 @@ from hopfield_fpga.optimise.descent import descend
 from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.problem import Attempt, Problem
 from hopfield_fpga.optimise.relaxation import RAMP_STEPS, Relaxation
+from hopfield_fpga.optimise.restarts import MOST_RESTARTS
 from hopfield_fpga.optimise.sizing import encode_for, fitting_core
 
 GRADED_READS = 32  # they run one at a time
@@ -32,6 +33,7 @@ def solve(
     backend: str | None = None,
     reads: int | None = None,
     sweeps: int | None = None,
+    restarts: int = 0,
     seed: int = 0,
     temperatures: Sequence[float] | None = None,
     rule: str | None = None,
@@ -45,6 +47,7 @@ def solve(
 
     With no `device`, it runs on a core made to fit, on `backend`. `reads` is the number in all.
     `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
+    `restarts` is how often in the schedule the worst reads of each 16 go on from the best ones.
     With `update="continuous"`, `sweeps` is the steps of a ramp of gain, and `dynamics` may hold
     fields of `Dynamics`. Ctrl-C returns the best so far.
     """
@@ -55,8 +58,9 @@ def solve(
     if temperatures is not None:
         temperatures = tuple(real_array("temperatures", temperatures).ravel().tolist())
     graded = update == "continuous"
-    if graded and (temperatures is not None or rule is not None):
-        raise InputError("continuous updates have no noise, so no temperatures or rule")
+    restarts = whole_number("restarts", restarts, 0, MOST_RESTARTS)
+    if graded and (temperatures is not None or rule is not None or restarts):
+        raise InputError("continuous updates have no noise, so no temperatures, rule or restarts")
     if dynamics and not graded:
         raise InputError(f"dynamics are for continuous updates, not {update} ones")
     usual_reads, usual_sweeps = (GRADED_READS, RAMP_STEPS) if graded else problem.effort
@@ -70,7 +74,7 @@ def solve(
         method = (
             Relaxation(sweeps, dynamics or {}, initial_states, trace)
             if graded
-            else Annealing(sweeps, temperatures, rule, update, initial_states, trace)
+            else Annealing(sweeps, temperatures, rule, update, initial_states, trace, restarts)
         )
         return _search(problem, device, method, reads, whole_number("seed", seed, 0, 2**64 - 1))
 
