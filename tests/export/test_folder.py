@@ -112,6 +112,12 @@ def test_a_baked_network_is_checked_weight_by_weight(tiny, tmp_path):
     assert "FAIL" in run_testbench(other, contents(tmp_path / "a")["hopfield_tb.v"])
 
 
+def test_baked_biases_reach_every_strip_of_the_window(tmp_path):
+    config = CoreConfig(21, 2, window=16, pipeline="deep", **BARE)
+    generate(tmp_path, config, network=Network(np.ones((21, 21)), np.arange(21) - 10))
+    assert failure(tmp_path) is None
+
+
 def test_a_users_files_are_left_alone(tiny, tmp_path):
     (tmp_path / "hopfield.h").write_text("mine")
     with pytest.raises(InputError, match=r"hopfield\.h: .* left alone"):

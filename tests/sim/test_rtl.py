@@ -1,7 +1,11 @@
+import re
+
 import numpy as np
 import textbook
 
 from hopfield_fpga import CoreConfig, Device, Network
+from hopfield_fpga.sim.rtl import cached_verilog
+from hopfield_fpga.sim.verilated import MANY_BANKS
 
 CONFIG = CoreConfig(neurons=24, replicas=3, window=8, learning=True, trace_depth=64)
 
@@ -29,3 +33,21 @@ def everything(backend):
 
 def test_the_rtl_gives_the_models_answers_and_cycle_counts():
     assert everything("rtl") == everything("model")
+
+
+def test_banks_that_share_their_code_stay_apart():
+    """The last bank is narrower, and so a module of its own."""
+    bare = dict.fromkeys(("noise", "random_order", "inputs", "parallel", "readback"), False)
+    config = CoreConfig(258, 2, replicas=2, window=8, trace_depth=0, **bare)
+    verilog = cached_verilog(config)
+    assert MANY_BANKS in verilog
+    assert re.findall(r"^module \w+(bank\d+)\(", verilog, re.MULTILINE) == ["bank0", "bank64"]
+
+    def recalled(backend):
+        rng = np.random.default_rng(0)
+        with Device(config, backend) as device:
+            device.load(Network(*textbook.random_network(rng, 258, 1)))
+            results = device.recall(rng.choice([-1, 1], (5, 258)))
+        return results.states.tolist(), results.energies.tolist(), results.cost
+
+    assert recalled("rtl") == recalled("model")
