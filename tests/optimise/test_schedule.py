@@ -2,14 +2,22 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from hopfield_fpga import CoreConfig, Network
+from hopfield_fpga import CoreConfig, Network, solve
 from hopfield_fpga.network import quantise
 from hopfield_fpga.optimise.schedule import automatic_schedule
 
 
 def test_a_worked_example():
-    hot, cold = automatic_schedule(Network(nx.to_numpy_array(nx.complete_graph(26)))).temperatures
-    assert (hot, cold) == pytest.approx((0.6 * (1 - 1.3 / 25) * 5, 0.5))
+    # Each row has 72 ones and 72 zeros, all a half from their mean, so the spread is 6.
+    weights = nx.to_numpy_array(nx.complete_bipartite_graph(72, 72))
+    hot, cold = automatic_schedule(Network(weights)).temperatures
+    assert (hot, cold) == pytest.approx((0.6 * (1 - 1.3 / 72) * 6, 0.6))
+
+
+def test_a_nearly_complete_graph_is_annealed_where_it_freezes():
+    halves = (nx.random_regular_graph(3, 40, seed) for seed in (0, 1))
+    graph = nx.complement(nx.disjoint_union_all(halves))  # every edge between the halves is there
+    assert solve("maxcut", graph, reads=64, sweeps=50).reads.count(40 * 40) >= 32
 
 
 @pytest.mark.parametrize("biased", [False, True])

@@ -32,8 +32,10 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
         return Schedule((0.0,))  # the quench alone solves it
     weights = network.weights[rows, columns] / scale
     degrees = np.bincount(rows)
-    spreads = np.sqrt(np.bincount(rows, weights**2))[degrees > 0]
-    loose, firm = np.quantile(spreads, [0.1, 0.9])
+    squares = np.bincount(rows, weights**2)
+    if not network.biases.any():  # a row's mean weight only balances the state, and builds no glass
+        squares -= np.bincount(rows, weights) ** 2 / size
+    loose, firm = np.quantile(np.sqrt(squares[degrees > 0]), [0.1, 0.9])
 
     # Few neighbours make for low barriers, so a sparse network stays fluid for longer.
     hot = 0.6 * (1 - 1.3 / max(4, degrees[degrees > 0].mean())) * firm
