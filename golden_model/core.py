@@ -123,8 +123,10 @@ class Core:
             self._set(Register(opcode), operand)
         elif opcode == Opcode.RUN:
             yield Work(self._run(Mode.unpack(operand)), running=True)
+        elif opcode in protocol.PLANES:
+            yield from self._load_plane(opcode, operand)
         elif opcode >= Opcode.WEIGHTS:
-            yield from self._load(opcode, operand)
+            yield from self._load(opcode)
         else:
             yield self._report(opcode, operand)
 
@@ -140,11 +142,10 @@ class Core:
     def _unbuild(self) -> None:
         self.built, self.continuing, self._replies = 0, False, {}
 
-    def _load(self, opcode: int, replica: int) -> Command:
+    def _load(self, opcode: int) -> Command:
         config, size = self.config, self.neurons
-        windows, circuit = ceil_div(size, config.window), self.machine.circuit[:size]
-        gain = self.registers[Register.INPUT_GAIN]
-        if opcode in protocol.UNBUILDING or (gain and opcode in protocol.PLANES):
+        circuit = self.machine.circuit[:size]
+        if opcode in protocol.UNBUILDING:
             self._unbuild()
         if opcode == Opcode.WEIGHTS:
             words = yield Receive(size * ceil_div(size, config.tile_lanes))
@@ -164,15 +165,21 @@ class Core:
             self.continuing = False
         elif opcode == Opcode.CIRCUIT:
             circuit["leak"], circuit["drive"] = np.divmod((yield Receive(size)), 1 << RATE_BITS)
-        elif opcode == Opcode.RANDOM_CUE:
+
+    def _load_plane(self, opcode: int, replica: int) -> Command:
+        size, window, registers = self.neurons, self.config.window, self.registers
+        windows = ceil_div(size, window)
+        if registers[Register.INPUT_GAIN]:
+            self._unbuild()
+        if opcode == Opcode.RANDOM_CUE:
             yield Work(windows)
-            cue = self.machine.cues[replica, : windows * config.window]
-            state = np.uint64(self.registers[Register.SEED])
-            self.registers[Register.SEED] = int(draw_cue(cue, state, config.window))
+            cue = self.machine.cues[replica, : windows * window]
+            state = draw_cue(cue, np.uint64(registers[Register.SEED]), window)
+            registers[Register.SEED] = int(state)
         else:
-            per_word = WORD_BITS // config.window
+            per_word = WORD_BITS // window
             words = yield Receive(ceil_div(size, WORD_BITS), per_word, (windows - 1) % per_word + 1)
-            self._store_plane(opcode, replica, protocol.unpack_bits(words, windows * config.window))
+            self._store_plane(opcode, replica, protocol.unpack_bits(words, windows * window))
 
     def _load_triangle(self) -> Command:
         """Each square is stored, and then its transpose on the other side of the diagonal."""

@@ -19,17 +19,17 @@ from hopfield_fpga.optimise.sizing import encode_for
 
 # The file, the preset, and the sweep counts that every annealer may choose from.
 GRAPHS = [
-    ("gset/G1.txt", "ulx3s-85f", [250, 400, 600]),
-    ("gset/G6.txt", "ulx3s-85f", [500, 1000, 2000]),
-    ("gset/G11.txt", "ulx3s-85f", [700, 1500, 4000]),
-    ("gset/G43.txt", "ulx3s-85f", [600, 1200, 2500]),
-    ("biqmac/rudy/g05_100.0", "ulx3s-85f", [15, 30, 60]),
+    ("gset/G1.txt", "ulx3s-85f", [200, 300, 450, 700, 1000]),
+    ("gset/G6.txt", "ulx3s-85f", [300, 500, 900, 1600, 3000]),
+    ("gset/G11.txt", "ulx3s-85f", [700, 1200, 2000, 3500, 6000]),
+    ("gset/G43.txt", "ulx3s-85f", [400, 700, 1200, 2200, 4000]),
+    ("biqmac/rudy/g05_100.0", "ulx3s-85f", [15, 25, 40, 60, 100]),
 ]
 OTHERS = [
-    ("biqmac/beasley/bqp250-1.sparse", "ulx3s-85f-8bit", [15, 50, 150]),
-    ("biqmac/beasley/bqp500-1.sparse", "ulx3s-85f-8bit", [50, 150, 500]),
-    ("biqmac/rudy/g05_100.0", "icebreaker", [15, 40, 100]),
-    ("dense", "ulx3s-85f", [50, 150, 500]),
+    ("biqmac/beasley/bqp250-1.sparse", "ulx3s-85f-8bit", [5, 10, 20, 50, 150]),
+    ("biqmac/beasley/bqp500-1.sparse", "ulx3s-85f-8bit", [20, 40, 80, 160, 400]),
+    ("biqmac/rudy/g05_100.0", "icebreaker", [15, 25, 40, 60, 100]),
+    ("dense", "ulx3s-85f", [25, 50, 100, 250, 600]),
 ]
 RESTARTS = 4
 CLOCKS_A_BYTE, CLOCKS_A_WORD = 16, 2  # that the board spends unpacking frames

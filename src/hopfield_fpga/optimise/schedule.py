@@ -32,7 +32,7 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
         return Schedule((0.0,))  # the quench alone solves it
     weights = network.weights[rows, columns] / scale
     degrees = np.bincount(rows)
-    squares = np.bincount(rows, weights**2)
+    squares = np.bincount(rows, weights**2).astype(np.float64)
     if not network.biases.any():  # a row's mean weight only balances the state, and builds no glass
         squares -= np.bincount(rows, weights) ** 2 / size
     loose, firm = np.quantile(np.sqrt(squares[degrees > 0]), [0.1, 0.9])
