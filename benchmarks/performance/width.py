@@ -28,6 +28,7 @@ ON_THE_HOST = {
         "h.save_memory('net.npz', h.train(h.read_patterns('stored.npy'), weight_bits=2))",
     ),
     "`generate`": ("generate --config core.toml -o core", "h.generate('core', core)"),
+    "`verify`": ("verify --config core.toml", "assert not h.verify(core).mismatch"),
 }
 ON_A_CORE = {
     **{

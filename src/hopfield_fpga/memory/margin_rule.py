@@ -22,6 +22,7 @@ DITHER = 1.0  # steps of the quantiser, from end to end
 RIDGE = 0.01  # of a pattern's squared length: keeps the start useful when patterns span everything
 AMPLE_MARGIN = 4.0  # a cue with 10% noise then misleads one neuron in twenty million
 TINY = 1e-12
+BAND = 16
 
 
 def margin_rule(patterns: Spins, weight_bits: int, weight_max: int) -> Floats:
@@ -75,9 +76,17 @@ def _direction(rows: Singles, weights: Singles, margins: Singles, lengths: Singl
     pull /= lengths
     gradient = rows.T @ (pull * rows)
     gradient -= weights * (np.einsum("ki,ki->i", pull, margins) / lengths)
-    gradient = gradient + gradient.T
+    gradient += _transposed(gradient)
     np.fill_diagonal(gradient, 0)
     # Scaling by rows stops one neuron that cannot be satisfied from stalling all the others.
     sizes = np.sqrt(np.einsum("ij,ij->i", gradient, gradient) / len(gradient)) + TINY
     gradient /= np.maximum.outer(sizes, sizes)
     return gradient
+
+
+def _transposed(square: Singles) -> Singles:
+    """In bands: where the side is a power of two, a whole column falls in one set of the cache."""
+    result = np.empty_like(square)
+    for first in range(0, len(square), BAND):
+        result[:, first : first + BAND] = square[first : first + BAND].T
+    return result
