@@ -1,9 +1,7 @@
 """Each verb and its Python call, on each backend, at three sizes."""
 
-import os
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +18,13 @@ PRELUDE = """
 import hopfield_fpga as h
 core = h.CoreConfig.from_toml("core.toml")
 device = lambda backend, port: h.Device(core, backend, port or None)
+"""
+# A child's peak memory starts from its parent's, so each job gets a small parent.
+METER = """
+import resource, subprocess, sys, time
+start = time.monotonic()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 # The command's arguments, and the same job in Python.
 ON_THE_HOST = {
@@ -54,12 +59,9 @@ ON_A_CORE = {
 
 def _run(folder: Path, *arguments: str) -> tuple[float, int]:
     """Wall time, and peak memory in MB."""
-    start, quiet = time.monotonic(), subprocess.DEVNULL
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=quiet, stderr=quiet)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise SystemExit(f"{arguments} failed")
-    return time.monotonic() - start, usage.ru_maxrss // 1024
+    command = [sys.executable, "-c", METER, sys.executable, *arguments]
+    seconds, kilobytes = subprocess.check_output(command, cwd=folder).split()
+    return float(seconds), int(kilobytes) // 1024
 
 
 def _command(folder: Path, arguments: str) -> tuple[float, int]:
