@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from cocotb_tools import config
 from cocotb_tools.runner import get_runner
 
 from hopfield_fpga.sim.verilated import VERILATOR_FLAGS
@@ -13,6 +14,11 @@ from hopfield_fpga.sim.verilated import VERILATOR_FLAGS
 def main(action: str) -> None:
     job = json.loads(Path(os.environ["HOPFIELD_BENCH"]).read_text())
     runner, top = get_runner(job["simulator"]), job["top"]
+    # make cannot take a path with a space, so cocotb's files are reached through links. The
+    # compiled bench looks for its libraries in the folder that it is run in.
+    share, libraries = Path("cocotb_share").absolute(), Path("cocotb_libs")
+    share.symlink_to(config.share_dir)
+    libraries.symlink_to(config.libs_dir)
     if action == "test":
         runner.test(
             "hopfield_fpga.sim.bench",
@@ -27,6 +33,7 @@ def main(action: str) -> None:
 
     arguments = ["-g2005"]  # under later standards `always @*` outputs start unknown
     if job["simulator"] == "verilator":
+        config.share_dir, config.libs_dir = share, libraries
         Path("visible.vlt").write_text(VISIBLE.format(top=top))
         arguments = [*VERILATOR_FLAGS, "--no-public-flat-rw", "visible.vlt"]
         arguments += ["--coverage-line", "--coverage-toggle"] * job["coverage"]

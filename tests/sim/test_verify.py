@@ -1,5 +1,8 @@
 import re
+import shutil
+from pathlib import Path
 
+import cocotb
 import pytest
 
 from hopfield_fpga import CoreConfig
@@ -27,6 +30,16 @@ def test_the_verilog_matches_the_model_on_every_cycle(name, tmp_path):
     verdict = verify(CORES[name], waveform=tmp_path / "mismatch.vcd")
     assert verdict.mismatch is None
     assert verdict.cycles_compared >= 10_000
+
+
+def test_cocotb_may_be_installed_in_a_path_with_a_space(tmp_path, monkeypatch):
+    site = tmp_path / "my packages"
+    for package in ("cocotb", "cocotb_tools"):
+        shutil.copytree(Path(cocotb.__file__).parents[1] / package, site / package)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    uncached = f"// {site}\n{cached_verilog(TINY)}"
+    verdict = verify(TINY, verilog=uncached, cycles=0, waveform=tmp_path / "mismatch.vcd")
+    assert verdict.mismatch is None and verdict.cycles_compared > 2000
 
 
 def test_it_matches_on_icarus(tmp_path):
