@@ -15,6 +15,7 @@ from hopfield_fpga.progress import log
 
 OLDEST_VERILATOR = (5, 36)  # that cocotb 2 supports
 PACKAGES = {"verilator": "verilator >=5.036,<6", "iverilog": "iverilog >=12"}
+SHARED_SCRATCH = Path("/var/tmp")  # outlives a restart
 
 
 @cache
@@ -27,7 +28,19 @@ def _folder_of(tool: str) -> Path:
 
 def conda_programs(package: str) -> Path:
     """The folder of programs of a conda-forge package, given as its name and versions."""
-    return cached("tools", package, lambda prefix: _install(package, prefix)) / "bin"
+    return cached("tools", package, lambda prefix: _install(package, prefix), tools_root()) / "bin"
+
+
+def tools_root() -> Path:
+    """Verilator cannot run from a path with a space, and it sees through links."""
+    if " " not in str(cache_root().resolve()):
+        return cache_root()
+    root = SHARED_SCRATCH / f"hopfield-fpga-{os.getuid()}"
+    root.mkdir(mode=0o700, exist_ok=True)
+    status = root.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise CheckFailed(f"{root} is not private: set HOPFIELD_CACHE to a path with no space")
+    return root
 
 
 def _verilator_version(program: str) -> tuple[int, ...]:

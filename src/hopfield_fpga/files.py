@@ -28,9 +28,11 @@ def cache_root() -> Path:
     return Path(os.environ.get("HOPFIELD_CACHE") or user_cache_path("hopfield-fpga")).absolute()
 
 
-def cached(kind: str, content: str, make: Callable[[Path], object]) -> Path:
+def cached(
+    kind: str, content: str, make: Callable[[Path], object], root: Path | None = None
+) -> Path:
     """The cache folder for `content`, which `make` fills unless an earlier call finished it."""
-    folder = cache_root() / kind / hashlib.sha256(content.encode()).hexdigest()[:20]
+    folder = (root or cache_root()) / kind / hashlib.sha256(content.encode()).hexdigest()[:20]
     finished = folder / ".finished"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
