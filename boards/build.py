@@ -19,7 +19,7 @@ from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.network import Network
 from hopfield_fpga.progress import log
 
-TRIES = 3  # placer seeds
+SEEDS = (1, 2, 3)
 NEAR_MISS = 0.85  # another seed may make up this much
 BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
@@ -162,10 +162,10 @@ def build(
     seed: int | None = None,
 ) -> Routed:
     """A bitstream that meets timing. With no `seed`, a near miss is tried again with others."""
-    seeds = [] if seed is None else [whole_number("seed", seed, 0, 2**31 - 1)]
+    seeds = SEEDS if seed is None else (whole_number("seed", seed, 0, 2**31 - 1),)
     flow = Flow(Design.of(board, config, network, standalone))
-    clock, first, misses = flow.design.clock.mhz, flow.design.board.seed, []
-    for each in seeds or range(first, first + TRIES):
+    clock, misses = flow.design.clock.mhz, []
+    for each in seeds:
         if (routed := flow.route(each)).meets_timing:
             return routed
         log.info("Seed %d reaches %.2f MHz of %g", each, routed.fmax_mhz, clock)

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from hopfield_fpga.config import CoreConfig, presets
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.errors import InputError, one_of
 from hopfield_fpga.link.frames import BAUDS
 
 
@@ -55,7 +55,6 @@ class Board:
     uart: tuple[str, ...] = ()  # the FPGA's receive and transmit pins, if not the platform's own
     sram: tuple[str, ...] = ()  # the programmer's commands, to which the bitstream is added
     flash: tuple[str, ...] = ()
-    seed: int = 1  # the placer's, for the first try
 
     def __post_init__(self) -> None:
         for name in ("platform", "device", "preset"):
@@ -66,7 +65,6 @@ class Board:
             if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
                 raise InputError(f"{name} must be a list of quoted words, not {value!r}")
             object.__setattr__(self, name, tuple(value))
-        whole_number("seed", self.seed, 0, 2**30)
         one_of("device", self.device, CHIPS)
         if not isinstance(self.baud, int) or self.baud not in BAUDS:
             raise InputError(f"baud must be one of {', '.join(map(str, BAUDS))}, not {self.baud!r}")
