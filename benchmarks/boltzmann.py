@@ -19,9 +19,9 @@ from hopfield_fpga.boltzmann.exact import (
 )
 from hopfield_fpga.boltzmann.learning import learn_distribution
 from hopfield_fpga.boltzmann.sampling import sample, sampling_core
-from hopfield_fpga.device import Device
-from hopfield_fpga.figures import save_figure
-from hopfield_fpga.network import Floats, Network, Spins
+from hopfield_fpga.core.network import Floats, Network, Spins
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.support.figures import save_figure
 
 CHAINS, DRAWS = 16, 62_500
 CRITICAL = 2 / np.log(1 + np.sqrt(2))

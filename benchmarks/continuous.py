@@ -12,20 +12,20 @@ from scipy.integrate import solve_ivp
 from tabulate import tabulate
 
 from hopfield_fpga.boltzmann.exact import all_states
-from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.continuous.plots import plot_trajectories
 from hopfield_fpga.continuous.relaxing import continuous_core, relax
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.device import Device
-from hopfield_fpga.figures import save_figure
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Floats, Network
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.results import Cost
 from hopfield_fpga.memory.font import letters
 from hopfield_fpga.memory.patterns import Patterns, as_patterns
 from hopfield_fpga.memory.pictures import plot_recall
 from hopfield_fpga.memory.recalling import recall
 from hopfield_fpga.memory.training import train
-from hopfield_fpga.network import Floats, Network
 from hopfield_fpga.optimise.solver import solve
-from hopfield_fpga.results import Cost
+from hopfield_fpga.support.figures import save_figure
 
 PRESET = CoreConfig.preset("ulx3s-25f-continuous")
 

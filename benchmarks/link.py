@@ -15,11 +15,11 @@ from amaranth.lib import wiring
 from tabulate import tabulate
 
 from hopfield_fpga.boards.build import build
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.host.results import Cost
 from hopfield_fpga.hw.core import Core
 from hopfield_fpga.link.frames import wire_bytes
-from hopfield_fpga.program import Program
-from hopfield_fpga.results import Cost
+from hopfield_fpga.protocol.program import Program
 
 
 class Loopback(Core):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.device import Device
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.host.device import Device
 from hopfield_fpga.memory import charts, pictures
 from hopfield_fpga.memory.capacity import capacity_curves
 from hopfield_fpga.memory.font import letters

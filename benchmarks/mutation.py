@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.golden_model.ports import Ports
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.traffic import traffic

@@ -10,8 +10,8 @@ from tabulate import tabulate
 
 from hopfield_fpga.boards.build import build
 from hopfield_fpga.boards.catalogue import known_boards
-from hopfield_fpga.config import CoreConfig, presets
-from hopfield_fpga.errors import CheckFailed, InputError
+from hopfield_fpga.core.config import CoreConfig, presets
+from hopfield_fpga.support.errors import CheckFailed, InputError
 
 HEADS = ["Preset", "Core", "Clock, MHz", "Fmax, MHz", "Seed", "Logic cells", "Block RAM"]
 

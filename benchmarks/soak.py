@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.golden_model.core import Core
 from hopfield_fpga.protocol import OPERAND_BITS, Opcode
 from hopfield_fpga.sim.rtl import RtlTransport

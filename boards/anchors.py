@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hopfield_fpga.boards.catalogue import CHIPS
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.fit import weight_rams
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 
 # The smallest ECP5 has one row of multipliers. The placer lets a free one float with the noise
 # logic, and moves it to that row last, which can leave 7 ns of wire round it.

@@ -12,12 +12,12 @@ from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
 from hopfield_fpga.boards.top import Pins, Top
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, whole_number
-from hopfield_fpga.files import cached, replacing
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Network
 from hopfield_fpga.memory.store import Memory
-from hopfield_fpga.network import Network
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import CheckFailed, whole_number
+from hopfield_fpga.support.files import cached, replacing
+from hopfield_fpga.support.progress import log
 
 SEEDS = (1, 2, 3)
 NEAR_MISS = 0.85  # another seed may make up this much

@@ -10,9 +10,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from hopfield_fpga.config import CoreConfig, presets
-from hopfield_fpga.errors import InputError, one_of
+from hopfield_fpga.core.config import CoreConfig, presets
 from hopfield_fpga.link.frames import BAUDS
+from hopfield_fpga.support.errors import InputError, one_of
 
 
 class Resources(NamedTuple):

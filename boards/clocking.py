@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from hopfield_fpga.errors import InputError
 from hopfield_fpga.link.frames import BAUDS
+from hopfield_fpga.support.errors import InputError
 
 BAUD_TOLERANCE = 0.003
 

@@ -10,14 +10,14 @@ import numpy as np
 from hopfield_fpga.boards.catalogue import Board, find_board
 from hopfield_fpga.boards.clocking import Clock, choose_baud, choose_clock
 from hopfield_fpga.boards.fit import check_fit
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Network, Quantised, Spins, quantise
 from hopfield_fpga.hw.link.player import Player, recall_script
 from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.memory.store import Memory
-from hopfield_fpga.network import Network, Quantised, Spins, quantise
-from hopfield_fpga.progress import log
 from hopfield_fpga.sim.emulator import CLOCKS_PER_BIT, Emulator, SimulatedBoard
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.progress import log
 
 SHOWN_PATTERNS = 16
 CUE_NOISE = 0.1

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from hopfield_fpga.boards.catalogue import Board, find_board
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, InputError, whole_number
-from hopfield_fpga.files import replacing
-from hopfield_fpga.progress import log
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.support.errors import CheckFailed, InputError, whole_number
+from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.progress import log
 
 MAX_POINTS = 10_000
 

@@ -5,10 +5,17 @@ from functools import partial
 from math import prod
 
 from hopfield_fpga.boards.catalogue import Board, Chip, Resources, known_boards
-from hopfield_fpga.config import CHOICES, MAX_NEURONS, WORD_BITS, CoreConfig, ceil_div, index_bits
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import (
+    CHOICES,
+    MAX_NEURONS,
+    WORD_BITS,
+    CoreConfig,
+    ceil_div,
+    index_bits,
+)
+from hopfield_fpga.core.noise_table import ENTRY_BITS, NOISE_TABLE
 from hopfield_fpga.link.frames import Buffers
-from hopfield_fpga.noise_table import ENTRY_BITS, NOISE_TABLE
+from hopfield_fpga.support.errors import InputError
 
 # A block RAM's shapes, as (words, bits).
 RAM_SHAPES = {
@@ -52,10 +59,10 @@ def estimate(config: CoreConfig, chip: Chip) -> Resources:
     cells += round(CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits)
     cells += config.mirrored * config.tile_lanes**2 * config.weight_bits
     cells += round(CELLS_PER_SUM_BIT[family] * sum_bits)
-    if config.folded and not (config.ring or config.deep) and block_rams(sums, sum_bits):
+    if config.folded and not (config.shifts_sums or config.deep) and block_rams(sums, sum_bits):
         rams += block_rams(sums, sum_bits)
         cells += 2 * sum_bits  # to pass on a word that is being written
-    elif family == "ecp5" and not config.ring:
+    elif family == "ecp5" and not config.shifts_sums:
         cells += 3 * sum_bits * (ceil_div(sums, 16) - 1) // 2  # further LUT RAMs, 16 deep
     else:
         cells += sum_bits * (sums - 1)
@@ -79,14 +86,14 @@ def _block_rams(family: str, words: int, bits: int) -> int:
 
 def _small_memories(config: CoreConfig) -> list[tuple[int, int]]:
     """Words and bits of each memory but the weights and the accumulators."""
-    planes = 2 + config.noise + 2 * config.inputs
+    vectors = 2 + config.noise + 2 * config.inputs
     return [
         *[(max(256, Buffers.of(config).size // 4), WORD_BITS)] * 2,
-        *[(config.replicas * config.windows, config.window)] * planes,
-        *[(config.windows, config.window)] * (1 + config.parallel),
+        *[(config.replicas * config.window_count, config.window)] * vectors,
+        *[(config.window_count, config.window)] * (1 + config.parallel),
         *[(NOISE_TABLE.size, ENTRY_BITS)] * config.noise,
         *[(config.neurons, WORD_BITS)] * 2 * config.continuous,
-        (config.windows, config.window * config.bias_bits),
+        (config.window_count, config.window * config.bias_bits),
         (config.neurons * config.self_feedback, config.weight_bits),
         (config.trace_depth, config.energy_bits),
     ]

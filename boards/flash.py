@@ -7,10 +7,10 @@ from pathlib import Path
 
 from hopfield_fpga.boards.catalogue import Board
 from hopfield_fpga.boards.toolchain import override
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, InputError
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.link.board import BoardTransport
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import CheckFailed, InputError
+from hopfield_fpga.support.progress import log
 
 SOURCES = {
     "iceprog": "sudo apt install fpga-icestorm, or the OSS CAD Suite",

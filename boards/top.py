@@ -10,7 +10,7 @@ from amaranth_boards.resources import UARTResource
 
 from hopfield_fpga.boards.catalogue import Board
 from hopfield_fpga.boards.design import Design
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.support.errors import InputError
 
 PIN_ATTRIBUTES = {
     "ice40": Attrs(IO_STANDARD="SB_LVCMOS", PULLUP=1),

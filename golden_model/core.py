@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.activation import LEVEL_SHIFT, RATE_BITS
-from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div, index_bits
-from hopfield_fpga.errors import CheckFailed
+from hopfield_fpga.core.activation import LEVEL_SHIFT, RATE_BITS
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.golden_model.machine import Array, Machine, Run
 from hopfield_fpga.golden_model.noise import draw_cue
 from hopfield_fpga.golden_model.sequencer import execute_run
 from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register, Update, Words
-from hopfield_fpga.timing import Timing
+from hopfield_fpga.support.errors import CheckFailed
 
 OUTCOMES = (Opcode.READ_RESULT, Opcode.READ_STATE, Opcode.READ_BEST)
 SELF_UPDATING = {
@@ -123,7 +123,7 @@ class Core:
             self._set(Register(opcode), operand)
         elif opcode == Opcode.RUN:
             yield Work(self._run(Mode.unpack(operand)), running=True)
-        elif opcode in protocol.PLANES:
+        elif opcode in protocol.VECTORS:
             yield from self._load_plane(opcode, operand)
         elif opcode >= Opcode.WEIGHTS:
             yield from self._load(opcode)
@@ -136,7 +136,7 @@ class Core:
         )
         # The generator would never leave zero.
         self.registers[register] = value | (register == Register.SEED) << 63
-        if register in protocol.UNBUILDING:
+        if register in protocol.INVALIDATING:
             self._unbuild()
 
     def _unbuild(self) -> None:
@@ -145,7 +145,7 @@ class Core:
     def _load(self, opcode: int) -> Command:
         config, size = self.config, self.neurons
         circuit = self.machine.circuit[:size]
-        if opcode in protocol.UNBUILDING:
+        if opcode in protocol.INVALIDATING:
             self._unbuild()
         if opcode == Opcode.WEIGHTS:
             words = yield Receive(size * ceil_div(size, config.tile_lanes))
@@ -242,7 +242,7 @@ class Core:
             field_bits=config.field_bits,
             potential_bits=config.potential_bits,
             window=config.window,
-            ring=int(config.ring),
+            ring=int(config.shifts_sums),
             weight_max=config.weight_max,
             sweep_bits=config.sweep_bits,
             neuron_bits=index_bits(config.neurons),

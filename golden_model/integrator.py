@@ -1,6 +1,6 @@
 """The continuous network: Euler steps of the potentials, with outputs that move a level a step."""
 
-from hopfield_fpga.activation import EDGE_FRACTION_BITS, RATE_BITS
+from hopfield_fpga.core.activation import EDGE_FRACTION_BITS, RATE_BITS
 from hopfield_fpga.golden_model.datapath import field, move
 from hopfield_fpga.golden_model.machine import Machine, Run, compiled, ticks
 from hopfield_fpga.golden_model.monitor import end_sweep, note_start, note_sweep

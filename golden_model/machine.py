@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from hopfield_fpga.activation import level_edges
-from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.core.activation import level_edges
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])

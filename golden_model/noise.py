@@ -7,16 +7,16 @@ Cycles count from the start of the scan. In each one the generator steps, and it
 import numpy as np
 from numba import njit
 
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, WORD_BITS
-from hopfield_fpga.golden_model.machine import Array, Machine, Run, compiled
-from hopfield_fpga.noise_table import (
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, WORD_BITS
+from hopfield_fpga.core.noise_table import (
     FRACTION_BITS,
     MANTISSA_BITS,
     NOISE_TABLE,
     SAMPLE_BITS,
     ZERO_BITS,
 )
-from hopfield_fpga.timing import Timing
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.golden_model.machine import Array, Machine, Run, compiled
 
 TO_PRODUCT, TO_WINDOW = Timing.NOISE_TO_PRODUCT, Timing.NOISE_TO_WINDOW
 TRAILING_ZEROS = np.array([(n & -n).bit_length() - 1 for n in range(2**ZERO_BITS)], np.int8)

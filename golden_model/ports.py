@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.golden_model.core import Core, Receive, Reply, Work, advance
 
 MAX_EVENTS = 1 << 17  # flips in one run

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.golden_model import noise
 from hopfield_fpga.golden_model.datapath import move, wants_cold, wants_hot
 from hopfield_fpga.golden_model.machine import Machine, Run, compiled, ticks

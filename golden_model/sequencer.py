@@ -6,7 +6,8 @@ from pathlib import Path
 
 from numba import njit
 
-from hopfield_fpga import activation, config, noise_table, protocol, timing
+from hopfield_fpga import protocol
+from hopfield_fpga.core import activation, config, noise_table, timing
 from hopfield_fpga.golden_model.integrator import integrate
 from hopfield_fpga.golden_model.learner import learn
 from hopfield_fpga.golden_model.machine import Machine, Run

@@ -4,12 +4,12 @@ from typing import Any
 
 from amaranth import Cat, Const, Elaboratable, Module, Signal
 
-from hopfield_fpga.config import CoreConfig, ceil_div
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.bank import Bank, control_layout
-from hopfield_fpga.hw.logic import any_of, fanout_copy, gated, join, named, register, split
+from hopfield_fpga.hw.lib.logic import any_of, fanout_copy, gated, join, named, register, split
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.weight_ram import neighbourhood
-from hopfield_fpga.timing import Timing
 
 # A bank has its own controls, which a fast clock wants close by, and one memory, which block RAM
 # wants wide.
@@ -68,7 +68,7 @@ class Accumulators(Elaboratable):
             controls.address.eq(join(row.op.replica, row.number, config.beats)),
         ]
         # A ring's sums are already in registers, so it is chosen from a cycle later.
-        return [controls, register(m, self._place(stage - 1 + config.ring)[1], "group")]
+        return [controls, register(m, self._place(stage - 1 + config.shifts_sums)[1], "group")]
 
     def _weights(self, m: Module) -> list[Any]:
         """In two's complement. One bit cannot store a zero, so the diagonal is masked here."""
@@ -87,12 +87,12 @@ class Accumulators(Elaboratable):
     def _gather(self, m: Module, outputs: list[Any]) -> None:
         """Only the chosen window's outputs are not zero, so a tree of ORs selects it."""
         config, timing = self._config, self._timing
-        last, beat = self._pipeline.beats[timing.window - 1], self._place(timing.window - 1)[0]
+        last, beat = self._pipeline.beats[timing.gathered - 1], self._place(timing.gathered - 1)[0]
         arrived = named(m, last.op.valid & (last.number == beat), "arrived")
         share = min(self._width, config.window)
         for index, lane in enumerate(range(0, config.window, share)):
             terms = outputs[index :: config.window // share]
-            for _ in range(timing.window - timing.sum - 1):
+            for _ in range(timing.gathered - timing.sum - 1):
                 fours = [terms[n : n + 4] for n in range(0, len(terms), 4)]
                 terms = [register(m, any_of(four), "gathered") for four in fours]
             with m.If(arrived if config.folded else 1):

@@ -8,8 +8,8 @@ from amaranth import Cat, Const, Elaboratable, Instance, Module, Mux, Signal
 from amaranth.lib.data import StructLayout
 from amaranth.vendor import LatticePlatform
 
-from hopfield_fpga.config import CoreConfig, ceil_div
-from hopfield_fpga.hw.logic import Table, add_with_carry, fanout_copy, gated, named, register
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.hw.lib.logic import Table, add_with_carry, fanout_copy, gated, named, register
 
 
 def control_layout(config: CoreConfig) -> StructLayout:
@@ -40,7 +40,7 @@ class Bank(Elaboratable):
         carry = self._copy(m, ~skip & down, "carry")  # turns an inverted weight into a negated one
         operands = self._each(self._operands(m, skip, down, self._copy(m, controls.half, "half")))
 
-        if config.ring:
+        if config.shifts_sums:
             bits = len(self.totals)
             ring = [Signal(bits, name="ring", reset_less=True) for _ in range(config.beats)]
             sums = map(add_with_carry, self._each(ring[-1]), operands, repeat(carry))

@@ -4,11 +4,11 @@ from typing import Any
 
 from amaranth import Elaboratable, Module, Mux, Signal, signed
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.fields import Fields
-from hopfield_fpga.hw.logic import Table, one_hot, register
+from hopfield_fpga.hw.lib.logic import Table, one_hot, register
 from hopfield_fpga.hw.pipeline import Pipeline, plane_depth
-from hopfield_fpga.timing import Timing
 
 
 class Best(Elaboratable):
@@ -27,7 +27,7 @@ class Best(Elaboratable):
 
     def elaborate(self, platform: Any) -> Module:
         m, config, timing = Module(), self._config, Timing(self._config)
-        windows = 2 ** index_bits(config.windows)
+        windows = 2 ** index_bits(config.window_count)
         energies = Table(m, "energies", signed(config.energy_bits), config.replicas)
         flags = Table(m, "saved_windows", windows, config.replicas)
         plane = Table(m, "best_plane", config.window, plane_depth(config))

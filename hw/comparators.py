@@ -4,12 +4,12 @@ from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.fields import Fields
-from hopfield_fpga.hw.logic import add_with_carry, gated, named, register
+from hopfield_fpga.hw.lib.logic import add_with_carry, gated, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
-from hopfield_fpga.timing import Timing
 
 
 class Comparators(Elaboratable):

@@ -7,8 +7,8 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import WORD_BITS, CoreConfig
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig
+from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.hw.accumulators import Accumulators
 from hopfield_fpga.hw.best import Best
 from hopfield_fpga.hw.comparators import Comparators
@@ -16,8 +16,8 @@ from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.fields import Fields
 from hopfield_fpga.hw.integrator import Integrator
 from hopfield_fpga.hw.learner import Learner
+from hopfield_fpga.hw.lib.logic import any_of
 from hopfield_fpga.hw.loader import Loader
-from hopfield_fpga.hw.logic import any_of
 from hopfield_fpga.hw.mirror import Mirror
 from hopfield_fpga.hw.monitor import Monitor, monitor_signature
 from hopfield_fpga.hw.noise import Noise
@@ -30,8 +30,8 @@ from hopfield_fpga.hw.stepper import Stepper
 from hopfield_fpga.hw.sweeps import Sweeps
 from hopfield_fpga.hw.trace import Trace
 from hopfield_fpga.hw.weight_ram import WeightRam
-from hopfield_fpga.network import Quantised
 from hopfield_fpga.protocol import LEARNING, Opcode, Record, Update
+from hopfield_fpga.support.errors import InputError
 
 
 class Core(wiring.Component):

@@ -6,8 +6,8 @@ from amaranth import Cat, Const, Elaboratable, Module, Signal
 from amaranth.lib import data
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import CoreConfig, index_bits
-from hopfield_fpga.hw.logic import any_of, named, split
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.hw.lib.logic import any_of, named, split
 from hopfield_fpga.protocol import MODE_BITS, OPERAND_BITS, Opcode, Register, Update
 
 # Written by the blocks that change them.
@@ -94,7 +94,7 @@ class Decoder(Elaboratable):
             if register not in SELF_UPDATING:
                 with m.If(self.starts(register)):
                     m.d.sync += value.eq(self.written(register))
-        if config.folded and not config.ring:
+        if config.folded and not config.shifts_sums:
             groups = config.lanes // config.window
             m.d.sync += self.last_beat.eq(split(self.last_window, groups)[0])
         else:

@@ -4,10 +4,11 @@ from typing import Any
 
 from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, signed
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.network import Quantised
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.loader import Loader
-from hopfield_fpga.hw.logic import (
+from hopfield_fpga.hw.lib.logic import (
     Table,
     fanout_copy,
     gated,
@@ -17,11 +18,10 @@ from hopfield_fpga.hw.logic import (
     one_hot,
     register,
 )
+from hopfield_fpga.hw.loader import Loader
 from hopfield_fpga.hw.pipeline import Pipeline, plane_depth
 from hopfield_fpga.hw.weight_ram import STRIP_LANES
-from hopfield_fpga.network import Quantised
 from hopfield_fpga.protocol import Opcode, Register, Update
-from hopfield_fpga.timing import Timing
 
 
 class Fields(Elaboratable):
@@ -58,7 +58,7 @@ class Fields(Elaboratable):
     def elaborate(self, platform: Any) -> Module:
         m, config, timing, decoder = Module(), self._config, self._timing, self._decoder
         self._platform = platform
-        cue_stage = timing.window - 2 if config.inputs else timing.field
+        cue_stage = timing.gathered - 2 if config.inputs else timing.field
         cues = self._plane(m, "cue_plane", cue_stage, Opcode.CUE, Opcode.RANDOM_CUE)
         m.d.comb += self.cues.eq(register(m, cues, "cues", timing.field - cue_stage))
         if config.inputs:
@@ -72,7 +72,7 @@ class Fields(Elaboratable):
                 external = register(m, gated(known[lane], Mux(cues[lane], gain, loss)), "external")
                 offsets.append(register(m, bias + external, "offset"))
         else:
-            offsets = self._biases(m, timing.window)
+            offsets = self._biases(m, timing.gathered)
         states = self._keep_states(m)
         for pull, total, offset, state in zip(self.pulls, self.sums, offsets, states, strict=True):
             m.d.sync += pull.eq(total + offset ^ Cat(state).as_signed())
@@ -91,7 +91,7 @@ class Fields(Elaboratable):
     def _biases(self, m: Module, stage: int) -> list[Any]:
         """One address would reach too many LUT RAMs for a fast clock, so each strip has its own."""
         config, loader, window = self._config, self._loader, self._config.window
-        bits, shift, windows = config.bias_bits, index_bits(window), config.windows
+        bits, shift, windows = config.bias_bits, index_bits(window), config.window_count
         lanes = min(window, STRIP_LANES) if config.deep else window
         baked = self._network.biases.tolist() if self._network else []
         enables = gated(loader.stores(Opcode.BIASES), one_hot(loader.neuron[:shift], window))
@@ -119,7 +119,7 @@ class Fields(Elaboratable):
 
     def _keep_states(self, m: Module) -> Any:
         """Gives them at stage `window`. Flips outpace the memory, so the last word is passed on."""
-        config, stage = self._config, self._timing.window
+        config, stage = self._config, self._timing.gathered
         states = Signal(config.window, name="latest", reset_less=True)
         reading, changing, writing = (self._pipeline[stage - n] for n in (2, 1, 0))
         table = Table(m, "state_plane", config.window, plane_depth(config))

@@ -4,9 +4,9 @@ from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, named
+from hopfield_fpga.hw.lib.logic import Table, named
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.potentials import Potentials
 from hopfield_fpga.hw.sequencer import Sequencer

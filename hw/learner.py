@@ -4,15 +4,15 @@ from typing import Any
 
 from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.fields import Fields
-from hopfield_fpga.hw.logic import Table, gated, named, one_hot, register
+from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.weight_ram import WeightWrite
 from hopfield_fpga.protocol import Opcode, Register, Update
-from hopfield_fpga.timing import Timing
 
 
 class Learner(Elaboratable):
@@ -33,7 +33,7 @@ class Learner(Elaboratable):
     ) -> None:
         self._config, self._pipeline, self._timing = config, pipeline, Timing(config)
         self._decoder, self._window, self._comparators = decoder, window, comparators
-        self._tick = tick if config.ring else Const(1)
+        self._tick = tick if config.shifts_sums else Const(1)
         self._offer = pipeline.offer(
             "learn", "neuron", "row", "learn", "hot", "last", "add", "up", "half", "clear"
         )
@@ -44,7 +44,7 @@ class Learner(Elaboratable):
 
     def elaborate(self, platform: Any) -> Module:
         m, config, decoder, tick = Module(), self._config, self._decoder, self._tick
-        row, window = Signal(range(config.neurons)), Signal(range(config.windows))
+        row, window = Signal(range(config.neurons)), Signal(range(config.window_count))
         last_window = named(m, window == decoder.last_window, "last_window")
         checked = Signal()
         with m.FSM() as fsm:
@@ -86,7 +86,7 @@ class Learner(Elaboratable):
         op, comparators = self._pipeline[self._timing.want], self._comparators
         wrong = Mux(decoder.runs(Update.ERROR_DRIVEN), comparators.wants, comparators.in_range)
         wrong = named(m, wrong, "wrong")
-        table = Table(m, "wrong_plane", config.window, 2 ** index_bits(config.windows))
+        table = Table(m, "wrong_plane", config.window, 2 ** index_bits(config.window_count))
         table.write(op.window, wrong, op.learn & op.hot)
         with m.If(decoder.starts(Opcode.RUN)):
             m.d.sync += self.learned.eq(0)

@@ -4,9 +4,9 @@ from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import WORD_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import gated, named, one_hot
+from hopfield_fpga.hw.lib.logic import gated, named, one_hot
 from hopfield_fpga.hw.weight_ram import WeightWrite
 from hopfield_fpga.protocol import Opcode
 
@@ -24,7 +24,7 @@ class Loader(Elaboratable):
         self._neuron_enable = Signal()
         self.plane_enable = Signal()
         self.neuron = Signal(range(config.neurons), reset_less=True)  # that `word` is for
-        self.plane_address = Signal(index_bits(config.windows) + len(decoder.replica))
+        self.plane_address = Signal(index_bits(config.window_count) + len(decoder.replica))
         self.word = Signal(WORD_BITS, reset_less=True)  # a plane's window is at the bottom
 
     def elaborate(self, platform: Any) -> Module:
@@ -32,7 +32,7 @@ class Loader(Elaboratable):
         row = Signal(range(config.neurons), reset_less=True)
         last_row = named(m, row == decoder.last_neuron, "last_row")
         word = Signal.like(self.weights.word)
-        window = Signal(range(config.windows), reset_less=True)
+        window = Signal(range(config.window_count), reset_less=True)
         last_window = named(m, window == decoder.last_window, "last_window")
         place = window[: index_bits(WORD_BITS // config.window)]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.hw.decoder import Decoder
 from hopfield_fpga.hw.loader import Loader
 from hopfield_fpga.hw.weight_ram import WeightWrite

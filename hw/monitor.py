@@ -6,11 +6,11 @@ from amaranth import Cat, Elaboratable, Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.fields import Fields
-from hopfield_fpga.hw.logic import Table, gated, pick, register
+from hopfield_fpga.hw.lib.logic import Table, gated, pick, register
 from hopfield_fpga.hw.pipeline import Pipeline
-from hopfield_fpga.timing import Timing
 
 
 def monitor_signature(config: CoreConfig) -> Any:

@@ -4,10 +4,8 @@ from typing import Any
 
 from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, signed
 
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig
-from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, first_set, multiply, named, register
-from hopfield_fpga.noise_table import (
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.noise_table import (
     ENTRY_BITS,
     FRACTION_BITS,
     MANTISSA_BITS,
@@ -15,8 +13,10 @@ from hopfield_fpga.noise_table import (
     SAMPLE_BITS,
     ZERO_BITS,
 )
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.decoder import Decoder
+from hopfield_fpga.hw.lib.logic import Table, first_set, multiply, named, register
 from hopfield_fpga.protocol import LEARNING, Register
-from hopfield_fpga.timing import Timing
 
 SHIFT = FRACTION_BITS + TEMPERATURE_FRACTION_BITS
 

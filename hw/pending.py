@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.hw.logic import any_of, named
+from hopfield_fpga.hw.lib.logic import any_of, named
 
 GROUP = 8
 

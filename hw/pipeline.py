@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from amaranth import Cat, Const, Elaboratable, Module, Signal
 
-from hopfield_fpga.config import CoreConfig, index_bits
-from hopfield_fpga.hw.logic import any_of, gated, named, split
-from hopfield_fpga.timing import Timing
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.lib.logic import any_of, gated, named, split
 
 FLAGS = (
     "valid",
@@ -67,7 +67,7 @@ class Offer:
 
 
 def plane_depth(config: CoreConfig) -> int:
-    return config.replicas << index_bits(config.windows)
+    return config.replicas << index_bits(config.window_count)
 
 
 class Beat(NamedTuple):
@@ -89,7 +89,7 @@ class Pipeline(Elaboratable):
         self.offers: list[Offer] = []
         timing = Timing(config)
         self._stages = {n: Op(config, f"op{n}") for n in range(timing.issue, timing.settled + 1)}
-        self.beats = {n: self._beat(n) for n in range(timing.issue, timing.window)}
+        self.beats = {n: self._beat(n) for n in range(timing.issue, timing.gathered)}
 
     def _beat(self, stage: int) -> Beat:
         if not self._config.folded:
@@ -125,7 +125,7 @@ class Pipeline(Elaboratable):
     def _spread(self, m: Module, offered: dict[str, Any], valid: Any) -> None:
         issue, beat = self[1], self.beats[1]
         config, final, first = self._config, beat.number == self._last_beat, 0
-        if config.learning and not config.ring:  # the learner needs only its window's beat
+        if config.learning and not config.shifts_sums:  # the learner needs only its window's beat
             window = named(m, offered["neuron"][index_bits(config.window) :], "window")
             first = gated(offered["learn"], split(window, config.lanes // config.window)[0])
             final |= beat.op.learn

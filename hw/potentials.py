@@ -4,14 +4,14 @@ from typing import Any
 
 from amaranth import Array, Cat, Const, Elaboratable, Module, Mux, Signal, Value, signed
 
-from hopfield_fpga.activation import EDGE_FRACTION_BITS, LEVEL_SHIFT, RATE_BITS, level_edges
-from hopfield_fpga.config import WORD_BITS, CoreConfig
+from hopfield_fpga.core.activation import EDGE_FRACTION_BITS, LEVEL_SHIFT, RATE_BITS, level_edges
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.decoder import Decoder
+from hopfield_fpga.hw.lib.logic import Table, multiply, named, register
 from hopfield_fpga.hw.loader import Loader
-from hopfield_fpga.hw.logic import Table, multiply, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.protocol import Opcode, Register
-from hopfield_fpga.timing import Timing
 
 
 class Potentials(Elaboratable):

@@ -5,12 +5,12 @@ from typing import Any
 from amaranth import Array, Cat, Const, Elaboratable, Module, Mux, Signal, Value
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import WORD_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import any_of, gated, named, register
+from hopfield_fpga.hw.lib.logic import any_of, gated, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.protocol import Opcode, Record
-from hopfield_fpga.timing import Timing
 
 PLANES = (Opcode.READ_STATE, Opcode.READ_BEST)
 OF_A_REPLICA = (*PLANES, Opcode.READ_RESULT, Opcode.READ_FIELDS)

@@ -5,14 +5,14 @@ from typing import Any
 from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal
 from amaranth.lib import data
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, first_set, named, register
+from hopfield_fpga.hw.lib.logic import Table, first_set, named, register
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.sweeps import Sweeps
 from hopfield_fpga.protocol import Update
-from hopfield_fpga.timing import Timing
 
 
 class Scanner(Elaboratable):

@@ -4,11 +4,11 @@ from typing import Any
 
 from amaranth import Const, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import named
-from hopfield_fpga.protocol import LEARNING, PLANES, UNBUILDING, Opcode, Register, Update
-from hopfield_fpga.timing import Timing
+from hopfield_fpga.hw.lib.logic import named
+from hopfield_fpga.protocol import INVALIDATING, LEARNING, VECTORS, Opcode, Register, Update
 
 
 class Sequencer(Elaboratable):
@@ -62,10 +62,10 @@ class Sequencer(Elaboratable):
         with m.If(self.running):
             m.d.sync += self.cycles.eq(self.cycles + 1)
 
-        unbuilding = decoder.starts(*UNBUILDING)
+        unbuilding = decoder.starts(*INVALIDATING)
         if config.inputs:
             gain = decoder.registers[Register.INPUT_GAIN]
-            unbuilding |= decoder.starts(*PLANES) & gain.any()
+            unbuilding |= decoder.starts(*VECTORS) & gain.any()
         m.d.comb += self.unbuilding.eq(unbuilding)
         with m.If(self.unbuilding):
             m.d.sync += self.built.eq(0)

@@ -4,15 +4,15 @@ from typing import Any
 
 from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.comparators import Comparators
 from hopfield_fpga.hw.decoder import Decoder
-from hopfield_fpga.hw.logic import Table, first_set, named, register
+from hopfield_fpga.hw.lib.logic import Table, first_set, named, register
 from hopfield_fpga.hw.pending import Pending
 from hopfield_fpga.hw.pipeline import Pipeline
 from hopfield_fpga.hw.sweeps import Sweeps
 from hopfield_fpga.protocol import Register
-from hopfield_fpga.timing import Timing
 
 
 class Stepper(Elaboratable):
@@ -167,7 +167,7 @@ class Stepper(Elaboratable):
     ) -> Any:
         """Stores each window's decisions, and returns the word that `advance` fetches."""
         config, timing, comparators = self._config, self._timing, self._comparators
-        op, wants, depth = self._pipeline[timing.want], comparators.wants, config.windows
+        op, wants, depth = self._pipeline[timing.want], comparators.wants, config.window_count
         depth = 2 ** index_bits(depth)
         decisions = Table(m, "decisions", 2 * config.window, depth).prefer_block_ram(platform)
         decisions.write(op.window, Cat(wants, comparators.targets), op.step)

@@ -6,11 +6,11 @@ import numpy as np
 from amaranth import Cat, ClockSignal, Const, Elaboratable, Instance, Module, Mux, Signal, signed
 from amaranth.vendor import SiliconBluePlatform
 
-from hopfield_fpga.config import CoreConfig, ceil_div, index_bits
-from hopfield_fpga.hw.logic import Table, fanout_copy, join, named, register, split
+from hopfield_fpga.core.config import CoreConfig, ceil_div, index_bits
+from hopfield_fpga.core.network import Quantised
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.lib.logic import Table, fanout_copy, join, named, register, split
 from hopfield_fpga.hw.pipeline import Pipeline
-from hopfield_fpga.network import Quantised
-from hopfield_fpga.timing import Timing
 
 TILES_PER_COPY = 8  # of the address and write data
 STRIP_LANES = 8  # of each window, that lie in one strip of the chip

@@ -9,12 +9,12 @@ from typing import Any
 import cocotb
 from cocotb.triggers import Timer
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.files import replacing
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.golden_model.ports import Inputs, Ports
 from hopfield_fpga.sim.probes import Probes
 from hopfield_fpga.sim.traffic import traffic
 from hopfield_fpga.sim.waveform import Sample, write_waveform
+from hopfield_fpga.support.files import replacing
 
 HISTORY = 2000  # cycles in the waveform
 REPORT_EVERY = 500  # cycles

@@ -11,8 +11,8 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Self
 
+from hopfield_fpga.hw.lib.verilog import to_verilog
 from hopfield_fpga.hw.link.system import System
-from hopfield_fpga.hw.verilog import to_verilog
 from hopfield_fpga.sim.verilated import shared_library
 
 TOP = "hopfield_system"

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-import hopfield_fpga
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed
-from hopfield_fpga.files import cached
-from hopfield_fpga.progress import log, progress_bar
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.protocol import Words
 from hopfield_fpga.sim.verilated import shared_library
+from hopfield_fpga.support.errors import CheckFailed
+from hopfield_fpga.support.files import cached
+from hopfield_fpga.support.progress import log, progress_bar
 
 SHIM = Path(__file__).with_suffix(".cpp")
 # Verilator works out whatever depends on an input three times a cycle, and the reset reaches far.
@@ -38,11 +37,11 @@ def cached_verilog(config: CoreConfig) -> str:
     from importlib.metadata import version
     from importlib.resources import files
 
-    folders = (Path(hopfield_fpga.__file__).parent, Path(str(files("hopfield_fpga.hw"))))
-    sources = [path.read_text() for folder in folders for path in sorted(folder.glob("*.py"))]
+    folders = (Path(str(files(f"hopfield_fpga.{part}"))) for part in ("core", "protocol", "hw"))
+    sources = [path.read_text() for folder in folders for path in sorted(folder.rglob("*.py"))]
 
     def generate(folder: Path) -> None:
-        from hopfield_fpga.hw.verilog import core_verilog
+        from hopfield_fpga.hw.lib.verilog import core_verilog
 
         log.info("Generating the core: %s", config)
         (folder / "hopfield.v").write_text(core_verilog(config))

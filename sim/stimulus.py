@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, WORD_BITS, ceil_div
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, WORD_BITS, ceil_div
 from hopfield_fpga.golden_model.core import Core
-from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import LEARNING, MODE_BITS, Mode, Opcode, Register, Update, Words
+from hopfield_fpga.protocol.program import Program
 
 SMALL = 40  # neurons in most scenes, so that a large core still gets many kinds of job
 FULL_SIZE_BEATS = 8192  # limits the replicas of a large core's full-size jobs

@@ -13,12 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, InputError, one_of, whole_number
-from hopfield_fpga.files import cached, replacing
-from hopfield_fpga.progress import log, progress_bar
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.tools import tool_environment
+from hopfield_fpga.support.errors import CheckFailed, InputError, one_of, whole_number
+from hopfield_fpga.support.files import cached, replacing
+from hopfield_fpga.support.progress import log, progress_bar
 
 SIMULATORS = {"verilator": "verilator", "icarus": "iverilog"}
 STALL_SECONDS = 300  # a broken design can loop for ever within one cycle

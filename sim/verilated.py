@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hopfield_fpga.files import cached
-from hopfield_fpga.progress import log
 from hopfield_fpga.sim.tools import run_tool
+from hopfield_fpga.support.files import cached
+from hopfield_fpga.support.progress import log
 
 # Amaranth relies on Verilog's own rules for widths and for missing cases.
 VERILATOR_FLAGS = ["-Wno-WIDTH", "-Wno-CASEINCOMPLETE", "-Wno-fatal", "--x-assign", "fast"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vcd import VCDWriter
 
-from hopfield_fpga.files import replacing
+from hopfield_fpga.support.files import replacing
 
 
 class Sample(NamedTuple):

@@ -7,17 +7,14 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "src" / "hopfield_fpga"
 LAYERS = [
-    {"errors", "files", "progress", "activation", "noise_table"},
-    {"config", "figures"},
-    {"timing", "network"},
+    {"support"},
+    {"core"},
     {"protocol"},
-    {"golden_model", "program", "results"},
+    {"golden_model", "inputs"},
     {"link"},
     {"hw"},
     {"sim"},
-    {"backends"},
-    {"driver"},
-    {"device"},
+    {"host"},
     {"continuous", "boltzmann"},
     {"memory"},
     {"optimise", "boards", "export"},

@@ -6,9 +6,9 @@ from amaranth import Cat, Module, ResetSignal, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.hw.bus.register_map import ADDRESS_BITS, READABLE, WRITABLE, Address, Flag
-from hopfield_fpga.hw.logic import gated, named
+from hopfield_fpga.hw.lib.logic import gated, named
 from hopfield_fpga.protocol import MAGIC, VERSION
 
 BYTES = WORD_BITS // 8

@@ -3,7 +3,7 @@
 from amaranth import Module
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.hw.bus.bridge import BYTES, Access, Bridge
 from hopfield_fpga.hw.bus.register_map import ADDRESS_BITS
 

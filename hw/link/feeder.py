@@ -7,7 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.hw.link.rice import RiceExpander
 from hopfield_fpga.link.frames import Buffers, Code
 from hopfield_fpga.link.sparse import RUN

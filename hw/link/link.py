@@ -7,7 +7,7 @@ from amaranth import C, Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.hw.link.collector import Collector
 from hopfield_fpga.hw.link.feeder import Feeder
 from hopfield_fpga.hw.link.framer import Framer

@@ -11,10 +11,10 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import WORD_BITS, CoreConfig, index_bits
-from hopfield_fpga.network import Spins
-from hopfield_fpga.program import Program
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.network import Spins
 from hopfield_fpga.protocol import Mode, Opcode
+from hopfield_fpga.protocol.program import Program
 
 LEDS = 8
 

@@ -6,8 +6,8 @@ from amaranth import C, Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import WORD_BITS, index_bits
-from hopfield_fpga.hw.logic import gated, one_hot
+from hopfield_fpga.core.config import WORD_BITS, index_bits
+from hopfield_fpga.hw.lib.logic import gated, one_hot
 from hopfield_fpga.link.rice import BLOCK_WORDS, ORDER_BITS
 from hopfield_fpga.link.sparse import PAIRS
 

@@ -8,12 +8,12 @@ from amaranth.lib import wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.hw.core import Core
 from hopfield_fpga.hw.link.link import Link
 from hopfield_fpga.hw.link.player import LEDS, Player
 from hopfield_fpga.link.frames import Buffers
-from hopfield_fpga.network import Quantised
 
 RESET_SECONDS = 10e-6  # iCE40 block RAM reads zero for about 3 us after configuration
 

@@ -5,13 +5,13 @@ from typing import Any
 
 # Resolved on first use, so that `hopfield --help` does not wait for NumPy.
 _HOMES = {
-    "CheckFailed": "errors",
-    "CoreConfig": "config",
-    "Device": "device",
+    "CheckFailed": "support.errors",
+    "CoreConfig": "core.config",
+    "Device": "host.device",
     "HopfieldSampler": "optimise.sampler",
-    "InputError": "errors",
+    "InputError": "support.errors",
     "Memory": "memory.store",
-    "Network": "network",
+    "Network": "core.network",
     "verify": "sim.verify",
     "learn_distribution": "boltzmann.learning",
     "relax": "continuous.relaxing",

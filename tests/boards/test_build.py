@@ -15,7 +15,7 @@ from amaranth.back import rtlil
 from hopfield_fpga import Network
 from hopfield_fpga.boards.build import PREPARE
 from hopfield_fpga.boards.toolchain import run_tool
-from hopfield_fpga.hw.logic import Table, fanout_copy
+from hopfield_fpga.hw.lib.logic import Table, fanout_copy
 from hopfield_fpga.memory.store import save_memory
 
 ICE40_PREAMBLE = bytes.fromhex("7eaa997e")

@@ -65,7 +65,7 @@ def test_a_board_with_no_programmer():
 
 
 def test_doctor(hopfield, mock_tools, iceprog, monkeypatch):
-    monkeypatch.setattr("hopfield_fpga.doctor.bridge_ports", list)
+    monkeypatch.setattr("hopfield_fpga.doctor.checks.bridge_ports", list)
     states = {check["name"]: check["state"] for check in hopfield("doctor")["checks"]}
     assert [states[name] for name in ("iceprog", "nextpnr-ecp5", "board")] == ["ok", "ok", "absent"]
     monkeypatch.setenv("YOSYS", "no-such-yosys")

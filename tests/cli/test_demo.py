@@ -1,6 +1,6 @@
 from hopfield_fpga import letters, recall, train
 from hopfield_fpga.cli import demo
-from hopfield_fpga.device import Device
+from hopfield_fpga.host.device import Device
 
 
 def test_the_demo_recalls_on_the_rtl_what_the_model_does(hopfield):

@@ -14,8 +14,8 @@ from hopfield_fpga import protocol
 from hopfield_fpga.export.block import read_block
 from hopfield_fpga.golden_model.core import Core
 from hopfield_fpga.hw.bus.register_map import Address, Flag
-from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import Mode, Opcode
+from hopfield_fpga.protocol.program import Program
 
 
 class Axi:

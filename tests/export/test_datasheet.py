@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from hopfield_fpga import CoreConfig
-from hopfield_fpga.config import ceil_div
+from hopfield_fpga.core.config import ceil_div
 from hopfield_fpga.golden_model.ports import Inputs, Ports
 from hopfield_fpga.hw.bus.register_map import Address, Flag
-from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import Mode, Opcode, Register, Update, command
+from hopfield_fpga.protocol.program import Program
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "datasheet.md").read_text()

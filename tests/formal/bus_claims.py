@@ -5,7 +5,7 @@ from formal.prover import Claims, implies
 
 from hopfield_fpga.hw.bus.axi4lite import Axi4Lite
 from hopfield_fpga.hw.bus.wishbone import Wishbone
-from hopfield_fpga.hw.verilog import flat_ports, to_verilog
+from hopfield_fpga.hw.lib.verilog import flat_ports, to_verilog
 
 
 class BusClaims(Claims):

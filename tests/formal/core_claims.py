@@ -6,10 +6,10 @@ from itertools import combinations, product
 from amaranth import Cat, Mux, Signal, signed
 from formal.prover import Claims, implies
 
-from hopfield_fpga.config import WORD_BITS, index_bits
+from hopfield_fpga.core.config import WORD_BITS, index_bits
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.lib.verilog import core_verilog
 from hopfield_fpga.hw.pipeline import plane_depth
-from hopfield_fpga.hw.verilog import core_verilog
-from hopfield_fpga.timing import Timing
 
 
 class CoreClaims(Claims):
@@ -30,7 +30,7 @@ class CoreClaims(Claims):
         ]
         self._biases = [
             bias
-            for window in range(self.config.windows)
+            for window in range(self.config.window_count)
             for bias in self._words(
                 f"fields.biases0[{window}]", self.config.bias_bits, self.config.window
             )
@@ -51,7 +51,7 @@ class CoreClaims(Claims):
         return does if neuron is None else does & (self._op(stage, "neuron") == neuron)
 
     def _address(self, replica, neuron):
-        return replica * 2 ** index_bits(self.config.windows) + neuron // self.config.window
+        return replica * 2 ** index_bits(self.config.window_count) + neuron // self.config.window
 
     def _op_address(self, stage):
         return self._address(self._op(stage, "replica"), self._op(stage, "neuron"))

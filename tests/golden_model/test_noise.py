@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from hopfield_fpga.core.noise_table import FRACTION_BITS, MANTISSA_BITS, NOISE_TABLE, ZERO_BITS
 from hopfield_fpga.golden_model.noise import xorshift
-from hopfield_fpga.noise_table import FRACTION_BITS, MANTISSA_BITS, NOISE_TABLE, ZERO_BITS
 
 
 def test_the_generator_follows_marsaglias_example():

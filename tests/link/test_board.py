@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from hopfield_fpga import CheckFailed, CoreConfig, Device, InputError
+from hopfield_fpga.hw.lib.verilog import to_verilog
 from hopfield_fpga.hw.link.system import System
-from hopfield_fpga.hw.verilog import to_verilog
 from hopfield_fpga.link import session
 from hopfield_fpga.link.board import BoardTransport
 from hopfield_fpga.link.frames import Buffers, Flag, wire_bytes

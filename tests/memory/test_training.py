@@ -74,7 +74,7 @@ def test_a_few_similar_patterns_at_one_bit():
 
 def test_on_chip_capacity_without_sending_weights(monkeypatch):
     device = Device(CoreConfig(neurons=256, weight_bits=8, learning=True))
-    monkeypatch.delattr("hopfield_fpga.program.Program.load")
+    monkeypatch.delattr("hopfield_fpga.protocol.program.Program.load")
     memory = train_on_chip(device, random_patterns(90, 256))
     monkeypatch.undo()
     assert memory.rule == "error-driven"

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from hopfield_fpga import CoreConfig, Network, solve
-from hopfield_fpga.network import quantise
+from hopfield_fpga.core.network import quantise
 from hopfield_fpga.optimise.schedule import automatic_schedule
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopfield_fpga import CoreConfig, verify
-from hopfield_fpga.config import FEATURES
+from hopfield_fpga.core.config import FEATURES
 
 
 @st.composite

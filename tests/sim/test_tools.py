@@ -1,7 +1,7 @@
 import pytest
 
-from hopfield_fpga.errors import CheckFailed
 from hopfield_fpga.sim import tools
+from hopfield_fpga.support.errors import CheckFailed
 
 
 def test_simulators_are_kept_in_a_private_folder_with_no_space(tmp_path, monkeypatch):

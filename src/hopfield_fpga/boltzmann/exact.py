@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.errors import whole_number
-from hopfield_fpga.network import Floats, Network, Spins, as_spins
+from hopfield_fpga.core.network import Floats, Network, Spins, as_spins
+from hopfield_fpga.support.errors import whole_number
 
 MOST_NEURONS = 20
 

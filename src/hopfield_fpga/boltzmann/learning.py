@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga.boltzmann.sampling import sample, sampling_core
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.device import Device
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Floats, Network, Spins, as_spins, real_array
-from hopfield_fpga.progress import progress_bar
-from hopfield_fpga.results import Cost
+from hopfield_fpga.core.config import MAX_NEURONS
+from hopfield_fpga.core.network import Floats, Network, Spins, as_spins, real_array
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.results import Cost
+from hopfield_fpga.support.errors import InputError, whole_number
+from hopfield_fpga.support.progress import progress_bar
 
 MOMENTUM = 0.8
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig, ceil_div
-from hopfield_fpga.device import Device
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Network, Quantised, Spins, as_spins, quantise, real_array
-from hopfield_fpga.program import Program
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig, ceil_div
+from hopfield_fpga.core.network import Network, Quantised, Spins, as_spins, quantise, real_array
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.results import Cost
 from hopfield_fpga.protocol import Integers, Opcode
-from hopfield_fpga.results import Cost
+from hopfield_fpga.protocol.program import Program
+from hopfield_fpga.support.errors import InputError, whole_number
 
 MOST_CHAINS = 2**20
 MOST_KEPT_BYTES = 2**29  # at a byte a neuron
@@ -106,17 +106,17 @@ def _start(
     if clamp is not None and initial_states is None:
         raise InputError("clamp needs initial_states, for the values to hold")
     settings = {"temperature": _load(device, network, temperature, scale), "cooling": 0}
-    planes = {}
+    vectors = {}
     if initial_states is not None:
-        planes[Opcode.CUE] = protocol.pack_bits(
+        vectors[Opcode.CUE] = protocol.pack_bits(
             as_spins("initial_states", initial_states, size) > 0
         )
-        whole_number("the number of initial_states", len(planes[Opcode.CUE]), 1, MOST_CHAINS)
+        whole_number("the number of initial_states", len(vectors[Opcode.CUE]), 1, MOST_CHAINS)
     if chains is None:
-        chains = len(planes[Opcode.CUE]) if planes else width
+        chains = len(vectors[Opcode.CUE]) if vectors else width
     everyone = range(whole_number("chains", chains, 1, MOST_CHAINS))
     if clamp is not None:
-        planes[Opcode.CLAMP] = device.mask("clamp", clamp, len(everyone))
+        vectors[Opcode.CLAMP] = device.mask("clamp", clamp, len(everyone))
     owners: list[int] = []
 
     def add_draw(program: Program, rows: range) -> None:
@@ -124,7 +124,7 @@ def _start(
         members = everyone[group * width : (group + 1) * width]
         together = mode._replace(last_replica=len(members) - 1)
         if not draw:
-            program.send_planes(members, planes)
+            program.send_vectors(members, vectors)
             if burn_in:
                 program.set(hot_sweeps=burn_in, sweep_limit=burn_in)
                 program.run(together)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from hopfield_fpga.errors import CheckFailed, InputError
+from hopfield_fpga.support.errors import CheckFailed, InputError
 
 VERBS = {
     "demo": "generate a core, verify it, and recall noisy letters on the RTL",

@@ -8,7 +8,7 @@ from tabulate import tabulate
 from hopfield_fpga.boards.catalogue import known_boards
 from hopfield_fpga.boards.fit import largest_core
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from hopfield_fpga.boards.catalogue import Board, find_board
 from hopfield_fpga.cli.options import add_core_options, chosen_core
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.cli.train import refuse_overwriting
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.memory.store import Memory, load_memory
 
 if TYPE_CHECKING:

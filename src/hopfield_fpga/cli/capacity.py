@@ -32,8 +32,8 @@ def run(args: Namespace) -> Report:
     widest = max(args.bits or [DEFAULT_BITS])
     fitting = {"neurons": 128, "weight_bits": widest, "replicas": REPLICAS, "noise": False}
     if args.plot:
-        from hopfield_fpga.figures import check_plot_name
         from hopfield_fpga.memory.charts import plot_capacity
+        from hopfield_fpga.support.figures import check_plot_name
 
         check_plot_name(args.plot)
     with open_device(args, lambda: fitting) as device:

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 
 from hopfield_fpga.cli.recall import pixel_symbols, result_rows
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.device import Device
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.host.device import Device
 from hopfield_fpga.memory.font import letters
 from hopfield_fpga.memory.recalling import Recall, recall
 from hopfield_fpga.memory.text_art import draw
 from hopfield_fpga.memory.training import train
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.progress import log
 
 WORD = "HOPFIELD"
 NOISE = 0.1
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    from hopfield_fpga.hw.verilog import core_verilog
+    from hopfield_fpga.hw.lib.verilog import core_verilog
     from hopfield_fpga.sim.verify import verify
 
     stored = letters(WORD)

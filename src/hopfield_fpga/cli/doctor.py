@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from tabulate import tabulate
 
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.doctor import examine
+from hopfield_fpga.doctor.checks import examine
 
 
 def add_arguments(parser: ArgumentParser) -> None:

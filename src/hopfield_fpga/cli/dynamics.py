@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.support.errors import InputError
 
 DYNAMICS = {
     "gain": (float, "G", "1 / u0 in v = tanh(u / u0)"),

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from hopfield_fpga.cli.build import add_board_options, chosen_design
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.progress import log
 
 
 def add_arguments(parser: ArgumentParser) -> None:

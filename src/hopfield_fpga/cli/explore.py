@@ -15,8 +15,8 @@ from hopfield_fpga.boards.catalogue import find_board
 from hopfield_fpga.boards.explore import Point, dask_executor, explore, grid, plot, varied
 from hopfield_fpga.cli.options import add_core_options, chosen_core, overrides
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.config import presets
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.core.config import presets
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
 
 
 def add_arguments(parser: ArgumentParser) -> None:

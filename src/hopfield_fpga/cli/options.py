@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hopfield_fpga.backends import BACKENDS
 from hopfield_fpga.boards.fit import boards_for
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.device import Device
-from hopfield_fpga.progress import log
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.host.backends import BACKENDS
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.support.progress import log
 
 OVERRIDES = {
     "neurons": "the largest network that the core holds",

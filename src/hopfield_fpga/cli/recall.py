@@ -9,17 +9,17 @@ from typing import Any
 
 from hopfield_fpga.cli.dynamics import add_dynamics_options, update_options
 from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
+from hopfield_fpga.cli.pattern_files import add_file_options, given_patterns
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.cli.train import add_reading_options, refuse_overwriting
+from hopfield_fpga.cli.train import refuse_overwriting
 from hopfield_fpga.continuous.relaxing import Flow
-from hopfield_fpga.device import TIES, UPDATES
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.host.device import TIES, UPDATES
 from hopfield_fpga.memory import images
 from hopfield_fpga.memory.patterns import Patterns, picture_shape
-from hopfield_fpga.memory.reading import read_patterns
 from hopfield_fpga.memory.recalling import Recall, core_settings, recall
 from hopfield_fpga.memory.store import load_memory
 from hopfield_fpga.memory.text_art import draw
+from hopfield_fpga.support.errors import InputError
 
 MOST_DRAWN = 4
 WIDEST_DRAWN = 48
@@ -27,7 +27,7 @@ WIDEST_DRAWN = 48
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("network", type=Path, metavar="NET", help="a file from `hopfield train`")
-    add_reading_options(parser)
+    add_file_options(parser)
     parser.add_argument(
         "--noise", type=float, default=0.0, metavar="FRACTION", help="first invert some pixels"
     )
@@ -50,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     memory = load_memory(args.network)
-    cues = read_patterns(args.files, memory.shape, resize=args.resize, ink=args.ink or memory.ink)
+    cues = given_patterns(args, memory.shape, memory.ink)
     if args.noise:
         cues = cues.noisy(args.noise, args.seed)
     outputs = _output_paths(args.output, cues) if args.output else []

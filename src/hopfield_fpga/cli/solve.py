@@ -8,17 +8,15 @@ from typing import Any
 
 from hopfield_fpga.cli.dynamics import DYNAMICS, add_dynamics_options, update_options
 from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
+from hopfield_fpga.cli.problem_files import add_file_options, given_problem
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.device import RULES
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.host.device import RULES
 from hopfield_fpga.optimise.answer import Answer
-from hopfield_fpga.optimise.kinds import KINDS, read_problem
-from hopfield_fpga.optimise.problem import Problem
-from hopfield_fpga.optimise.readers import FORMATS
+from hopfield_fpga.optimise.kinds import KINDS
 from hopfield_fpga.optimise.sizing import fitting_core
 from hopfield_fpga.optimise.solver import solve
 from hopfield_fpga.optimise.statistics import Success
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import InputError
 
 UPDATES = ("sequential", "random", "continuous")
 
@@ -26,11 +24,9 @@ UPDATES = ("sequential", "random", "continuous")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("kind", metavar="KIND", type=str.lower, choices=KINDS, help=", ".join(KINDS))
-    add("file", metavar="FILE", help="the problem, gzipped or not; for rooks, a number")
+    add_file_options(parser)
 
     add = parser.add_argument_group("the problem").add_argument
-    add("--format", type=str.lower, choices=FORMATS, help="default: told from the content")
-    add("--index", type=int, metavar="K", help="which problem of an OR-Library file, from 1")
     add("--colors", type=int, metavar="K", help="colour with K colours, not with the fewest")
     add("--penalties", type=float, nargs=4, metavar=(*"ABCD",), help="Hopfield and Tank's tour")
     sense = parser.add_mutually_exclusive_group().add_argument
@@ -57,18 +53,16 @@ def run(args: Namespace) -> Report:
     if args.target is not None and not math.isfinite(args.target):
         raise InputError(f"the target must be a finite number, not {args.target}")
     if args.plot:  # before the work, whose result a bad name would lose
-        from hopfield_fpga.figures import check_plot_name, save_figure
         from hopfield_fpga.optimise.plots import plot_answer
+        from hopfield_fpga.support.figures import check_plot_name, save_figure
 
         check_plot_name(args.plot)
         args.plot.parent.mkdir(parents=True, exist_ok=True)
     given = update_options(args, ("temperatures", "rule"))
     dynamics = {name: value for name, value in given.items() if name in DYNAMICS}
-    reading = ("format", "index", "maximize", "colors", "penalties")
-    problem = read_problem(args.kind, args.file, **{name: getattr(args, name) for name in reading})
-    log.info("Problem: %s", _description(problem))
-    for note in problem.instance.notes:
-        log.info("Note: %s", note)
+    problem = given_problem(
+        args, maximize=args.maximize, colors=args.colors, penalties=args.penalties
+    )
     search = ("reads", "sweeps", "restarts", "seed", "temperatures", "rule", "update")
     with open_device(args, lambda: fitting_core(problem, args.update)) as device:
         trace = bool(args.plot and (device.config.trace_depth or args.update == "continuous"))
@@ -78,13 +72,6 @@ def run(args: Namespace) -> Report:
     if args.plot:
         save_figure(plot_answer(answer, args.target), args.plot)
     return Report("\n".join(_lines(answer, success)), _data(answer, success))
-
-
-def _description(problem: Problem) -> str:
-    return (
-        f"{problem.kind} of size {problem.size:,}, format {problem.instance.format}; "
-        f"{problem.sense} the {problem.quantity}"
-    )
 
 
 def _lines(answer: Answer, success: Success | None) -> list[str]:

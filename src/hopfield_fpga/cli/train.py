@@ -12,22 +12,14 @@ from hopfield_fpga.cli.options import (
     open_device,
     overrides,
 )
+from hopfield_fpga.cli.pattern_files import add_file_options, given_patterns
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.errors import InputError
 from hopfield_fpga.memory.patterns import Patterns, Shape, describe
-from hopfield_fpga.memory.reading import read_patterns
 from hopfield_fpga.memory.store import Memory, load_memory, save_memory
 from hopfield_fpga.memory.training import LEARNING_BITS, RULES, train, train_on_chip
+from hopfield_fpga.support.errors import InputError
 
 MOST_NAMED = 20
-
-
-def add_reading_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="pictures, text art, CSV or .npy"
-    )
-    parser.add_argument("--resize", action="store_true", help="scale pictures to the shape")
-    parser.add_argument("--ink", metavar="SYMBOLS", help="what is ink in text art (default: #)")
 
 
 def refuse_overwriting(inputs: list[Path], *outputs: Path | None) -> None:
@@ -41,7 +33,7 @@ def refuse_overwriting(inputs: list[Path], *outputs: Path | None) -> None:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", required=True, type=Path, metavar="NET", help="the network file")
-    add_reading_options(parser)
+    add_file_options(parser)
     add("--shape", type=_shape, metavar="ROWSxCOLUMNS", help="of a pattern, such as 16x16")
     add("--rule", type=str.lower, choices=RULES, help="default: margin; on chip, error-driven")
     add("--rate", type=float, help="the step of the hebb and error-driven rules")
@@ -57,8 +49,7 @@ def run(args: Namespace) -> Report:
     refuse_overwriting(args.files, args.output, args.plot, args.landscape)
     earlier = load_memory(args.add_to) if args.add_to else None
     shape = args.shape or (earlier.shape if earlier else None)
-    ink = args.ink or (earlier.ink if earlier else None)
-    patterns = read_patterns(args.files, shape, resize=args.resize, ink=ink)
+    patterns = given_patterns(args, shape, earlier.ink if earlier else None)
     data: dict[str, Any] = {}
     notes = []
     if args.on_chip:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from hopfield_fpga.cli.options import add_core_options, chosen_core, overrides
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.export.block import read_block
-from hopfield_fpga.progress import log
 from hopfield_fpga.sim.verify import SIMULATORS, verify
+from hopfield_fpga.support.progress import log
 
 
 def add_arguments(parser: ArgumentParser) -> None:

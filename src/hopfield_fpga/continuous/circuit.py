@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Floats, Network, real_array
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Floats, Network, real_array
+from hopfield_fpga.support.errors import InputError, whole_number
 
 RAMP_TIME, SETTLING_TIME = 4, 100  # the defaults, in time constants
 WIDE, NARROW = 0.5, 0.01  # the automatic u0, over the spread of a field

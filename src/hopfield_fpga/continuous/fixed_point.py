@@ -3,12 +3,12 @@
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.activation import LEVEL_SHIFT, RATE_BITS
-from hopfield_fpga.config import CoreConfig
 from hopfield_fpga.continuous.circuit import Circuit
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import ROUNDING, Floats, Network, quantise
+from hopfield_fpga.core.activation import LEVEL_SHIFT, RATE_BITS
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import ROUNDING, Floats, Network, quantise
 from hopfield_fpga.protocol import Integers, Words
+from hopfield_fpga.support.errors import InputError
 
 MOST_RATE_ERROR = 0.01
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hopfield_fpga.config import ceil_div
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.config import ceil_div
+from hopfield_fpga.core.network import Floats
+from hopfield_fpga.support.errors import InputError
 
 MOST_NEURONS_DRAWN = 256
 

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.continuous.circuit import Dynamics
 from hopfield_fpga.continuous.fixed_point import FixedPoint
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.device import Device
-from hopfield_fpga.driver import Replies
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Floats, Network, as_spins, real_array
-from hopfield_fpga.program import Program
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.network import Floats, Network, as_spins, real_array
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.driver import Replies
+from hopfield_fpga.host.results import Results
 from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Update
-from hopfield_fpga.results import Results
+from hopfield_fpga.protocol.program import Program
+from hopfield_fpga.support.errors import InputError, whole_number
 
 START, RESUME = (Mode(update=Update.CONTINUOUS, resume=resume) for resume in (0, 1))
 JITTER = 0.15

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfield_fpga.activation import EDGE_FRACTION_BITS, RATE_BITS, level_edges
 from hopfield_fpga.continuous.circuit import Circuit
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import Floats, Network
+from hopfield_fpga.core.activation import EDGE_FRACTION_BITS, RATE_BITS, level_edges
+from hopfield_fpga.core.network import Floats, Network
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.export.names import check_name
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
 
 VERILOG, TESTBENCH = "hopfield.v", "hopfield_tb.v"
 MAX_BYTES = 2**28

@@ -7,15 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.export.block import TESTBENCH, VERILOG, Block, read_block
 from hopfield_fpga.export.rendering import render
 from hopfield_fpga.export.vectors import record
 from hopfield_fpga.export.verilog import top_ports
-from hopfield_fpga.progress import log
 from hopfield_fpga.sim.tools import run_tool, tool_environment
 from hopfield_fpga.sim.verify import Verdict, verify
+from hopfield_fpga.support.errors import CheckFailed
+from hopfield_fpga.support.progress import log
 
 # A broken design can loop with no time passing, which the testbench's own watchdog cannot see.
 PATIENCE_SECONDS = 60.0

@@ -6,18 +6,18 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Network, quantise
 from hopfield_fpga.export.block import MARK, TESTBENCH, VERILOG, Block
 from hopfield_fpga.export.rendering import render
 from hopfield_fpga.export.vectors import record
 from hopfield_fpga.export.verilog import block_verilog, top_ports
-from hopfield_fpga.files import replacing
 from hopfield_fpga.memory.recalling import core_settings
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.memory.training import fitted
-from hopfield_fpga.network import Network, quantise
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.progress import log
 
 COMPANIONS = (TESTBENCH, "hopfield.h", "hopfield_example.c", "hopfield.core", "hopfield.md")
 OPENING_BYTES = 4096  # hold the mark and the settings

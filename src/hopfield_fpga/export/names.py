@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.support.errors import InputError
 
 MAX_LENGTH = 48
 # A double underscore joins a module's name to its parent's, so two cores never share a module.

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.network import Quantised, Spins
 from hopfield_fpga.golden_model.core import Core
-from hopfield_fpga.network import Quantised, Spins
-from hopfield_fpga.program import Program
 from hopfield_fpga.protocol import LEARNING, Mode, Opcode, Update, Words
+from hopfield_fpga.protocol.program import Program
 
 SMALL = 12  # neurons: Icarus is slow
 SWEEPS = 2

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from amaranth import Shape
 from amaranth.lib.wiring import In
 
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.export.block import Block
 from hopfield_fpga.export.rendering import render
 from hopfield_fpga.hw.bus.axi4lite import Axi4Lite
 from hopfield_fpga.hw.bus.wishbone import Wishbone
 from hopfield_fpga.hw.core import Core
-from hopfield_fpga.hw.verilog import flat_ports, to_verilog
-from hopfield_fpga.network import Quantised
+from hopfield_fpga.hw.lib.verilog import flat_ports, to_verilog
+from hopfield_fpga.support.errors import InputError
 
 BRIDGES = {"wishbone": Wishbone, "axi4lite": Axi4Lite}
 # Yosys's banner holds a path of the machine that built it, and the attributes repeat initialisers.

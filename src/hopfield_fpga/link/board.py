@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import CheckFailed, InputError
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.link.frames import Buffers, Flag, payloads
 from hopfield_fpga.link.ports import bridge_ports, open_port
 from hopfield_fpga.link.session import Session
-from hopfield_fpga.progress import log
 from hopfield_fpga.protocol import Opcode, Words
+from hopfield_fpga.support.errors import CheckFailed, InputError
+from hopfield_fpga.support.progress import log
 
 
 class BoardTransport:

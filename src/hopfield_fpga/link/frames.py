@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.link import rice, sparse
 from hopfield_fpga.protocol import Words
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from serial import Serial, SerialException
 from serial.tools.list_ports import comports
 
-from hopfield_fpga.errors import CheckFailed
 from hopfield_fpga.link.frames import BAUDS
+from hopfield_fpga.support.errors import CheckFailed
 
 # The USB ids of the known boards' bridges. No other port is ever written to unasked.
 FT2232H, FT4232H, FT231X = (0x0403, 0x6010), (0x0403, 0x6011), (0x0403, 0x6015)

@@ -5,7 +5,6 @@ from time import monotonic
 
 from serial import Serial
 
-from hopfield_fpga.errors import CheckFailed
 from hopfield_fpga.link.frames import (
     BAUDS,
     BOARD_START,
@@ -18,6 +17,7 @@ from hopfield_fpga.link.frames import (
     Flag,
     Frame,
 )
+from hopfield_fpga.support.errors import CheckFailed
 
 FIRST_WAIT = 0.04  # seconds, beyond the bytes' own time
 BACKOFF = 1.15  # gentle, so that a noisy line gets some twenty attempts

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from hopfield_fpga.config import WORD_BITS
+from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.protocol import Integers, Words
 
 PAIRS = WORD_BITS // 2  # in a word

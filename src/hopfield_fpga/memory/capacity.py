@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.device import Device
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.host.device import Device
 from hopfield_fpga.memory.patterns import MAX_PIXELS, Patterns, as_patterns, generator
 from hopfield_fpga.memory.recalling import REPLICAS
 from hopfield_fpga.memory.training import DEFAULT_BITS, RULES, train
-from hopfield_fpga.progress import progress_bar
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
+from hopfield_fpga.support.progress import progress_bar
 
 LOADS = tuple(step / 20 for step in range(1, 13))
 ENOUGH = 0.9  # the share of cues that must be recalled exactly

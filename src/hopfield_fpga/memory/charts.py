@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.figures import save_figure
+from hopfield_fpga.core.network import ROUNDING, Floats, Network, Spins
 from hopfield_fpga.memory.capacity import Point, curves
 from hopfield_fpga.memory.training import RULES
-from hopfield_fpga.network import ROUNDING, Floats, Network, Spins
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.figures import save_figure
 
 MOST_LANDSCAPE_NEURONS = 6
 PANELS = {

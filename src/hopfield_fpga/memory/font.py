@@ -3,9 +3,9 @@
 from importlib.resources import files
 from string import ascii_uppercase
 
-from hopfield_fpga.errors import one_of
 from hopfield_fpga.memory.patterns import Patterns
 from hopfield_fpga.memory.text_art import read_text_art
+from hopfield_fpga.support.errors import one_of
 
 
 def letters(text: str = ascii_uppercase) -> Patterns:

@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.files import replacing
+from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.memory.patterns import (
     Levels,
     Patterns,
@@ -18,6 +16,8 @@ from hopfield_fpga.memory.patterns import (
     describe,
     picture_shape,
 )
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.files import replacing
 
 # Only raster formats that Pillow decodes itself: for PostScript it would run a program.
 FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA", "ICO", "XBM")

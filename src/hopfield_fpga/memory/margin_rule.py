@@ -8,9 +8,9 @@ ones. Margins come from the rounded weights, and steps go to unrounded ones kept
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfield_fpga.core.network import Floats, Spins
 from hopfield_fpga.memory.rules import projection
-from hopfield_fpga.network import Floats, Spins
-from hopfield_fpga.progress import progress_bar
+from hopfield_fpga.support.progress import progress_bar
 
 Singles = NDArray[np.float32]
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Spins
+from hopfield_fpga.core.config import MAX_NEURONS
+from hopfield_fpga.core.network import Spins
+from hopfield_fpga.support.errors import InputError, whole_number
 
 Levels = NDArray[np.float32]
 Shape = tuple[int, ...]

@@ -9,11 +9,11 @@ from PIL import Image
 
 from hopfield_fpga.continuous.plots import plot_trajectories
 from hopfield_fpga.continuous.relaxing import Flow
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.figures import save_figure
-from hopfield_fpga.files import replacing
 from hopfield_fpga.memory.patterns import picture_shape
 from hopfield_fpga.memory.recalling import Recall
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.figures import save_figure
+from hopfield_fpga.support.files import replacing
 
 MOST_CUES = 10  # the first so many are drawn
 PAPER, INK, UNKNOWN, WRONG_PAPER, WRONG_INK = range(5)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import InputError, whole_number
+from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.memory import images
 from hopfield_fpga.memory.patterns import Patterns, Shape, as_patterns, check_size, joined
 from hopfield_fpga.memory.tables import read_table, separator_of
 from hopfield_fpga.memory.text_art import read_text_art
+from hopfield_fpga.support.errors import InputError, whole_number
 
 MAX_TEXT_BYTES = 2**26
 MAX_LABEL_LENGTH = 80

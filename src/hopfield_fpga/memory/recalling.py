@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfield_fpga.config import RANGES, CoreConfig, index_bits
 from hopfield_fpga.continuous.relaxing import Flow, continuous_core, relax
-from hopfield_fpga.device import Device
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import RANGES, CoreConfig, index_bits
+from hopfield_fpga.core.network import Floats, Network, Spins, real_array
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.results import Results
 from hopfield_fpga.memory.patterns import Patterns, as_patterns
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.memory.training import fitted
-from hopfield_fpga.network import Floats, Network, Spins, real_array
-from hopfield_fpga.results import Results
+from hopfield_fpga.support.errors import InputError
 
 REPLICAS = 16
 ROWS_AT_ONCE = 1024  # bounds the table of overlaps

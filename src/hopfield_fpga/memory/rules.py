@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_fpga.network import ROUNDING, Floats, Spins
+from hopfield_fpga.core.network import ROUNDING, Floats, Spins
 
 
 def hebb(patterns: Spins, rate: float = 1.0) -> Floats:

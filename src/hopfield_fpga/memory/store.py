@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfield_fpga.config import RANGES, signed_bits
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.files import replacing
-from hopfield_fpga.network import Network, Spins, as_spins, common_step
+from hopfield_fpga.core.config import RANGES, signed_bits
+from hopfield_fpga.core.network import Network, Spins, as_spins, common_step
+from hopfield_fpga.support.errors import InputError, whole_number
+from hopfield_fpga.support.files import replacing
 
 FORMAT = "hopfield-fpga network"
 VERSION = 1

@@ -10,8 +10,8 @@ from itertools import islice
 
 import numpy as np
 
-from hopfield_fpga.errors import InputError
 from hopfield_fpga.memory.patterns import Levels, Patterns, Shape, as_patterns
+from hopfield_fpga.support.errors import InputError
 
 WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "?", "na", "n/a", "#n/a"), math.nan)
 LABEL_HEADINGS = {"label", "name", "class", "id", "index", "digit", "letter"}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.errors import InputError
 from hopfield_fpga.memory.patterns import (
     Patterns,
     Shape,
@@ -15,6 +14,7 @@ from hopfield_fpga.memory.patterns import (
     describe,
     picture_shape,
 )
+from hopfield_fpga.support.errors import InputError
 
 INK = set("#@*Xx1+█■●")
 PAPER = set("._-·░□…")

@@ -7,15 +7,15 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.device import LEARNING_RULES, Device
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Floats, Network, Spins, quantise
+from hopfield_fpga.host.device import LEARNING_RULES, Device
 from hopfield_fpga.memory import rules
 from hopfield_fpga.memory.margin_rule import margin_rule
 from hopfield_fpga.memory.patterns import Patterns, as_patterns, joined
 from hopfield_fpga.memory.store import Memory, exact_bits
-from hopfield_fpga.network import Floats, Network, Spins, quantise
-from hopfield_fpga.progress import log
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
+from hopfield_fpga.support.progress import log
 
 RULES = ("margin", "hebb", "storkey", "projection", "error-driven")
 DEFAULT_BITS = 4

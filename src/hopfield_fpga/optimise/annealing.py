@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import ceil_div
-from hopfield_fpga.device import Device
-from hopfield_fpga.network import Spins
+from hopfield_fpga.core.config import ceil_div
+from hopfield_fpga.core.network import Spins
+from hopfield_fpga.host.device import Device
 from hopfield_fpga.optimise.answer import Run
 from hopfield_fpga.optimise.problem import Encoding
 from hopfield_fpga.optimise.restarts import FAMILY, anneal_with_restarts

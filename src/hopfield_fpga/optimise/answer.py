@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.network import ROUNDING, Spins, real_array
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.network import ROUNDING, Spins, real_array
+from hopfield_fpga.host.results import Cost, Trace
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.optimise.statistics import Success
-from hopfield_fpga.results import Cost, Trace
 
 
 class Candidate(NamedTuple):

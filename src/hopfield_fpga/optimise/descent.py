@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_fpga.network import Floats, Spins
+from hopfield_fpga.core.network import Floats, Spins
 
 
 def descend(weights: Floats, biases: Floats, start: Spins) -> tuple[Spins, Floats]:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import Floats, real_array
+from hopfield_fpga.core.config import MAX_NEURONS
+from hopfield_fpga.core.network import Floats, real_array
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import InputError
 
 Flags = NDArray[np.bool_]
 

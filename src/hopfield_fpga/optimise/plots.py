@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from hopfield_fpga.continuous.plots import draw_lyapunov, draw_outputs
 from hopfield_fpga.continuous.trajectory import Trajectory
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.answer import Answer
 from hopfield_fpga.optimise.instance import Instance
 from hopfield_fpga.protocol import Integers

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfield_fpga.config import MAX_NEURONS, RANGES
-from hopfield_fpga.network import Floats, Network
+from hopfield_fpga.core.config import MAX_NEURONS, RANGES
+from hopfield_fpga.core.network import Floats, Network
 from hopfield_fpga.optimise.instance import Flags, Instance
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers

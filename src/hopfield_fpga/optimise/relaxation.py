@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.config import CoreConfig, ceil_div
 from hopfield_fpga.continuous.circuit import Dynamics, field_spread
 from hopfield_fpga.continuous.relaxing import relax
-from hopfield_fpga.device import Device
-from hopfield_fpga.network import Network, as_spins
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.network import Network, as_spins
+from hopfield_fpga.host.device import Device
 from hopfield_fpga.optimise.answer import Run
 from hopfield_fpga.optimise.problem import Encoding
 from hopfield_fpga.optimise.schedule import Schedule

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.config import ceil_div
-from hopfield_fpga.device import Device
-from hopfield_fpga.network import Floats, Spins, as_spins
-from hopfield_fpga.progress import progress_bar
-from hopfield_fpga.results import Trace
+from hopfield_fpga.core.config import ceil_div
+from hopfield_fpga.core.network import Floats, Spins, as_spins
+from hopfield_fpga.host.device import Device
+from hopfield_fpga.host.results import Trace
+from hopfield_fpga.support.progress import progress_bar
 
 FAMILY = 16  # reads that share their fortunes. Families stay independent.
 MOST_RESTARTS = 1000

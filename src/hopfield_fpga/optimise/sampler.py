@@ -9,12 +9,12 @@ import numpy as np
 from dimod.core.initialized import Initialized
 from dimod.core.sampler import Sampler
 
-from hopfield_fpga.device import MAX_READS, Device
-from hopfield_fpga.errors import InputError, one_of, whole_number
-from hopfield_fpga.network import Floats, real_array
+from hopfield_fpga.core.network import Floats, real_array
+from hopfield_fpga.host.device import MAX_READS, Device
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
 from hopfield_fpga.optimise.kinds.ising import Ising
 from hopfield_fpga.optimise.solver import solve
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
 
 SPACINGS: dict[str, Callable[..., Floats]] = {"geometric": np.geomspace, "linear": np.linspace}
 LINES = 16  # the core cools along straight lines in T, so a curve takes several

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield_fpga.network import Floats, Network, Quantised
+from hopfield_fpga.core.network import Floats, Network, Quantised
 from hopfield_fpga.optimise.descent import descend
 
 LINE_RATIO = 8  # the most that one straight line cools by, where one line is enough

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_fpga.config import RANGES, CoreConfig, signed_bits
 from hopfield_fpga.continuous.relaxing import continuous_core
-from hopfield_fpga.network import ROUNDING, Network, common_step
+from hopfield_fpga.core.config import RANGES, CoreConfig, signed_bits
+from hopfield_fpga.core.network import ROUNDING, Network, common_step
 from hopfield_fpga.optimise.problem import MOST_LEVELS, Attempt, Encoding, Problem
 
 REPLICAS = 16  # enough to hide the pipeline's latency

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfield_fpga.config import CoreConfig, ceil_div
-from hopfield_fpga.device import QUENCH_SWEEPS, Device
-from hopfield_fpga.errors import InputError, whole_number
-from hopfield_fpga.network import Spins, real_array
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.network import Spins, real_array
+from hopfield_fpga.host.device import QUENCH_SWEEPS, Device
 from hopfield_fpga.optimise.annealing import Annealing
 from hopfield_fpga.optimise.answer import Answer, Candidate, Run
 from hopfield_fpga.optimise.descent import descend
@@ -20,6 +19,7 @@ from hopfield_fpga.optimise.problem import Attempt, Problem
 from hopfield_fpga.optimise.relaxation import RAMP_STEPS, Relaxation
 from hopfield_fpga.optimise.restarts import MOST_RESTARTS
 from hopfield_fpga.optimise.sizing import encode_for, fitting_core
+from hopfield_fpga.support.errors import InputError, whole_number
 
 GRADED_READS = 32  # they run one at a time
 MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron

@@ -4,7 +4,6 @@ from inspect import signature
 from os import PathLike
 from typing import Any
 
-from hopfield_fpga.errors import InputError, one_of
 from hopfield_fpga.optimise.instance import as_instance
 from hopfield_fpga.optimise.kinds.bipartition import Bipartition
 from hopfield_fpga.optimise.kinds.clique import Clique
@@ -18,6 +17,7 @@ from hopfield_fpga.optimise.kinds.tsp import TravellingSalesman
 from hopfield_fpga.optimise.kinds.vertex_cover import VertexCover
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.readers import read_instance
+from hopfield_fpga.support.errors import InputError, one_of
 
 _CLASSES: tuple[type[Problem], ...] = (
     MaxCut,

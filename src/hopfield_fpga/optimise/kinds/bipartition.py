@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_fpga.network import Network
+from hopfield_fpga.core.network import Network
 from hopfield_fpga.optimise.kinds.maxcut import MaxCut
 from hopfield_fpga.optimise.problem import Attempt, Encoding
 from hopfield_fpga.optimise.schedule import Schedule

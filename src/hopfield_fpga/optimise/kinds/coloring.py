@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import whole_number
+from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.optimise.instance import Flags, Instance
 from hopfield_fpga.optimise.kinds.independent_set import packing
 from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem, chosen_columns
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import whole_number
 
 MOST_ATTEMPTS = 6
 

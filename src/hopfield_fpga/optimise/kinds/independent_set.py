@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.instance import Flags
 from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem, binary_network
 from hopfield_fpga.optimise.schedule import Schedule

@@ -1,6 +1,6 @@
 """Max-Cut: split the vertices so that the edges between the two sides weigh the most."""
 
-from hopfield_fpga.network import Network
+from hopfield_fpga.core.network import Network
 from hopfield_fpga.optimise.problem import Attempt, Encoding, Problem
 from hopfield_fpga.protocol import Integers
 

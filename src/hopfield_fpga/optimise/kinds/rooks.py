@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import whole_number
+from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.optimise.instance import Flags, Instance
 from hopfield_fpga.optimise.problem import (
     Attempt,
@@ -20,6 +19,7 @@ from hopfield_fpga.optimise.problem import (
 )
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import whole_number
 
 
 def empty_board(rooks: Any) -> Instance:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfield_fpga.network import Floats, common_step
+from hopfield_fpga.core.network import Floats, common_step
 
 FEWEST_STEPS = 32  # in a penalty, so that it can be varied finely
 

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import Floats, Network, real_array
+from hopfield_fpga.core.network import Floats, Network, real_array
 from hopfield_fpga.optimise.instance import MAGNITUDE, Flags, Instance
 from hopfield_fpga.optimise.kinds.tour_costs import TourCosts
 from hopfield_fpga.optimise.problem import (
@@ -20,6 +19,7 @@ from hopfield_fpga.optimise.problem import (
 )
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import InputError
 
 HOT, COLD = 0.14, 0.07  # in units of the penalty
 

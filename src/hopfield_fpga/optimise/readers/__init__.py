@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from os import PathLike
 
-from hopfield_fpga.errors import one_of
 from hopfield_fpga.optimise.instance import Instance
 from hopfield_fpga.optimise.readers.detection import detect_format
 from hopfield_fpga.optimise.readers.dimacs import read_dimacs
@@ -13,6 +12,7 @@ from hopfield_fpga.optimise.readers.rudy import read_orlib, read_rudy, read_spar
 from hopfield_fpga.optimise.readers.tables import read_edges, read_matrix, read_points
 from hopfield_fpga.optimise.readers.text import Text
 from hopfield_fpga.optimise.readers.tsplib import read_tsplib
+from hopfield_fpga.support.errors import one_of
 
 FORMATS: dict[str, Callable[[Text], Instance]] = {
     "rudy": read_rudy,

@@ -5,10 +5,10 @@ Each line sets both sides of a symmetric matrix, so in x'Qx an off-diagonal entr
 
 import numpy as np
 
-from hopfield_fpga.errors import whole_number
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.instance import Instance
 from hopfield_fpga.optimise.readers.text import Text, is_numeric, summed, words
+from hopfield_fpga.support.errors import whole_number
 
 
 def read_rudy(text: Text, format: str = "rudy") -> Instance:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
 from hopfield_fpga.optimise.readers.text import (
     MOST_TITLE_LINES,

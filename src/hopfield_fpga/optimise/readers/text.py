@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from hopfield_fpga.config import MAX_NEURONS
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.config import MAX_NEURONS
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.instance import Instance, size_fault
 from hopfield_fpga.protocol import Integers
+from hopfield_fpga.support.errors import InputError
 
 # Room for every entry of the largest matrix, a line each or a row to a line.
 MOST_BYTES = 2**27

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopfield_fpga.network import Floats
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance
 from hopfield_fpga.optimise.readers.text import Text, words
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.support.errors import InputError
 
 Floats = NDArray[np.float64]
 Spins = NDArray[np.int8]

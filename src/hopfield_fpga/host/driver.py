@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.backends import connect
-from hopfield_fpga.config import TEMPERATURE_FRACTION_BITS, CoreConfig
-from hopfield_fpga.errors import CheckFailed, InputError, whole_number
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.network import Network, Quantised, as_spins, quantise, real_array
+from hopfield_fpga.host.backends import connect
+from hopfield_fpga.host.results import Cost
 from hopfield_fpga.link.frames import wire_bytes
-from hopfield_fpga.network import Network, Quantised, as_spins, quantise, real_array
-from hopfield_fpga.program import Program
-from hopfield_fpga.progress import progress_bar
 from hopfield_fpga.protocol import Integers, Opcode, Words
-from hopfield_fpga.results import Cost
+from hopfield_fpga.protocol.program import Program
+from hopfield_fpga.support.errors import CheckFailed, InputError, whole_number
+from hopfield_fpga.support.progress import progress_bar
 
 Replies = dict[Opcode, Words]
 

@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
-from hopfield_fpga.errors import InputError, one_of, whole_number
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
 
 MAX_NEURONS = 2048
 WORD_BITS = 32
@@ -176,8 +176,8 @@ class CoreConfig:
         return self.lanes < self.neurons
 
     @property
-    def ring(self) -> bool:
-        """Whether the accumulators are registers that turn once round for every row."""
+    def shifts_sums(self) -> bool:
+        """Whether the accumulators are a shift register, which every row rotates once."""
         return self.folded and self.field_memory == "registers"
 
     @property
@@ -194,7 +194,7 @@ class CoreConfig:
         return ceil_div(self.neurons, self.lanes)
 
     @property
-    def windows(self) -> int:
+    def window_count(self) -> int:
         return ceil_div(self.neurons, self.window)
 
     @property
@@ -284,7 +284,7 @@ def _checked(name: str, value: Any) -> Any:
 
 
 def presets() -> dict[str, dict[str, Any]]:
-    table = tomllib.loads(files("hopfield_fpga").joinpath("presets.toml").read_text())
+    table = tomllib.loads(files("hopfield_fpga.core").joinpath("presets.toml").read_text())
     for name, settings in table.items():
         if "preset" in settings:
             table[name] = table[settings.pop("preset")] | settings

@@ -1,6 +1,6 @@
 """The pipeline's timetable, which the gateware is built to and the model counts by."""
 
-from hopfield_fpga.config import CoreConfig, ceil_div
+from hopfield_fpga.core.config import CoreConfig, ceil_div
 
 
 class Timing:
@@ -21,8 +21,8 @@ class Timing:
         self.row = self.address + 1 + deep  # its weights
         self.operand = self.row + 1  # signed and doubled, at the adders
         self.sum = self.operand + 1  # the new W s
-        self.window = self.sum + 1 + 2 * deep  # one window of it
-        self.field = self.window + 1  # plus bias and input
+        self.gathered = self.sum + 1 + 2 * deep  # one window of it
+        self.field = self.gathered + 1  # plus bias and input
         self.want = self.field + 1  # who wants to flip
         self.encoder = 1 + deep  # cycles to pick one lane of a window
         self.choice = self.want + self.encoder  # the first of them
@@ -38,14 +38,14 @@ class Timing:
         self.noise_refill = ceil_div(config.window, self.fresh_samples)
 
     def beats(self, neurons: int) -> int:
-        """Cycles for one row of a network. A ring of registers must always turn full circle."""
+        """Cycles for one row of a network. A shift register must always rotate fully."""
         config = self.config
-        return config.beats if config.ring else ceil_div(neurons, config.lanes)
+        return config.beats if config.shifts_sums else ceil_div(neurons, config.lanes)
 
     @property
     def cycle_bits(self) -> int:
         """Holds the slowest run, which is blocks of one neuron up to the limit, or learning."""
         config = self.config
-        ticks = (config.sweep_max + 1) * config.replicas * config.neurons * 4 * self.loop
-        ticks += config.learning * config.neurons * config.windows
-        return (ticks * max(config.beats, self.noise_refill)).bit_length()
+        slots = (config.sweep_max + 1) * config.replicas * config.neurons * 4 * self.loop
+        slots += config.learning * config.neurons * config.window_count
+        return (slots * max(config.beats, self.noise_refill)).bit_length()

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import ceil_div
-from hopfield_fpga.driver import EXCHANGE_TRIALS, Driver, Replies
-from hopfield_fpga.errors import InputError, one_of, whole_number
-from hopfield_fpga.network import Quantised, Spins, as_spins, real_array
-from hopfield_fpga.program import Program
-from hopfield_fpga.progress import progress_bar
+from hopfield_fpga.core.config import ceil_div
+from hopfield_fpga.core.network import Quantised, Spins, as_spins, real_array
+from hopfield_fpga.host.driver import EXCHANGE_TRIALS, Driver, Replies
+from hopfield_fpga.host.results import Cost, Results, Trace
 from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Tie, Update, Words
-from hopfield_fpga.results import Cost, Results, Trace
+from hopfield_fpga.protocol.program import Program
+from hopfield_fpga.support.errors import InputError, one_of, whole_number
+from hopfield_fpga.support.progress import progress_bar
 
 UPDATES = {
     "sequential": Update.SEQUENTIAL,
@@ -64,12 +64,12 @@ class Device(Driver):
             block = whole_number("block", config.window if block is None else block, 1, 2**31)
         limit = min(1000, config.sweep_max) if max_sweeps is None else max_sweeps
         gain = self._input_gain(input_gain)
-        planes = {Opcode.CUE: protocol.pack_bits(spins > 0)}
+        vectors = {Opcode.CUE: protocol.pack_bits(spins > 0)}
         if clamp is not None:
-            planes[Opcode.CLAMP] = self.mask("clamp", clamp, len(spins))
+            vectors[Opcode.CLAMP] = self.mask("clamp", clamp, len(spins))
         if gain:
             known = np.ones(size) if known is None else known
-            planes[Opcode.KNOWN] = self.mask("known", known, len(spins))
+            vectors[Opcode.KNOWN] = self.mask("known", known, len(spins))
         settings = {
             "sweep_limit": whole_number("max_sweeps", limit, 1, config.sweep_max),
             "block_last": min(block or size, size) - 1,
@@ -80,7 +80,7 @@ class Device(Driver):
         self._use_diagonal(True)
 
         def add_batch(program: Program, rows: range) -> None:
-            program.send_planes(rows, planes)
+            program.send_vectors(rows, vectors)
             program.run(mode._replace(last_replica=len(rows) - 1))
             _read_results(program, rows, Opcode.READ_STATE)
 
@@ -121,12 +121,12 @@ class Device(Driver):
         legs = list(pairwise(knots if len(knots) > 1 else knots * 2))
         lengths = np.diff(np.linspace(0, sweeps, len(legs) + 1).astype(int)).tolist()
         schedule = [(*leg, n) for leg, n in zip(legs, lengths, strict=True) if n] or [(0, 0, 0)]
-        planes = {}
+        vectors = {}
         if initial_states is not None:
             starts = as_spins("initial_states", initial_states, size)
-            planes[Opcode.CUE] = protocol.pack_bits(starts > 0)
+            vectors[Opcode.CUE] = protocol.pack_bits(starts > 0)
         if reads is None:
-            reads = len(starts) if planes else config.replicas
+            reads = len(starts) if vectors else config.replicas
         reads = whole_number("reads", reads, 1, MAX_READS)
         stride = 1
         if trace:
@@ -136,7 +136,7 @@ class Device(Driver):
         owners: list[int] = []  # the read that each result belongs to: there is one for each line
 
         def add_batch(program: Program, rows: range) -> None:
-            program.send_planes(rows, planes)
+            program.send_vectors(rows, vectors)
             for leg, (hot, cold, length) in enumerate(schedule):
                 last = leg == len(schedule) - 1
                 program.set(
@@ -265,11 +265,11 @@ class Device(Driver):
         def gathered(opcode: Opcode, width: int) -> Words:
             return np.concatenate([np.zeros((0, width), np.uint32), *(r[opcode] for r in replies)])
 
-        planes = gathered(Opcode.READ_BEST if best else Opcode.READ_STATE, ceil_div(size, 32))
+        vectors = gathered(Opcode.READ_BEST if best else Opcode.READ_STATE, ceil_div(size, 32))
         values = record.unpack(gathered(Opcode.READ_RESULT, record.words))
         if owners is not None:
             values = _by_owner(values, np.array(owners[: len(values["flips"])]))
-        states: Spins = 2 * protocol.unpack_bits(planes, size).astype(np.int8) - 1
+        states: Spins = 2 * protocol.unpack_bits(vectors, size).astype(np.int8) - 1
         return Results(
             states,
             self._energies(values["best_energy" if best else "energy"]),
@@ -281,12 +281,12 @@ class Device(Driver):
         )
 
 
-def _read_results(program: Program, rows: range, plane: Opcode | None) -> None:
+def _read_results(program: Program, rows: range, vector: Opcode | None) -> None:
     program.read(Opcode.READ_STATUS)
     for replica in range(len(rows)):
         program.read(Opcode.READ_RESULT, replica)
-        if plane is not None:
-            program.read(plane, replica)
+        if vector is not None:
+            program.read(vector, replica)
 
 
 def _by_owner(values: dict[str, Integers], owners: Integers) -> dict[str, Integers]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfield_fpga.config import (
+from hopfield_fpga.core.config import (
     CHOICES,
     FEATURES,
     RANGES,
@@ -21,8 +21,8 @@ from hopfield_fpga.config import (
     ceil_div,
     index_bits,
 )
-from hopfield_fpga.errors import CheckFailed
-from hopfield_fpga.timing import Timing
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.support.errors import CheckFailed
 
 Words = NDArray[np.uint32]
 Integers = NDArray[np.int64]
@@ -101,10 +101,10 @@ class Status(IntEnum):
 
 
 LEARNING = (Update.HEBB, Update.ERROR_DRIVEN, Update.ERASE)
-PLANES = (Opcode.CUE, Opcode.RANDOM_CUE, Opcode.KNOWN, Opcode.CLAMP)  # one bit for each neuron
+VECTORS = (Opcode.CUE, Opcode.RANDOM_CUE, Opcode.KNOWN, Opcode.CLAMP)  # one bit for each neuron
 # After these the accumulators no longer match the weights, or the energy its definition. So it is
-# after PLANES too, while there is an external input. The next run rebuilds them.
-UNBUILDING = (
+# after VECTORS too, while there is an external input. The next run works them out again.
+INVALIDATING = (
     *(Opcode.WEIGHTS, Opcode.TRIANGLE, Opcode.BIASES, Opcode.READ_WEIGHTS),
     *(Register.LAST_NEURON, Register.INPUT_GAIN),
 )

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopfield_fpga import CoreConfig, InputError, protocol
-from hopfield_fpga.config import presets
+from hopfield_fpga.core.config import presets
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from hopfield_fpga.boards import toolchain
 from hopfield_fpga.boards.flash import SOURCES, locate
-from hopfield_fpga.errors import CheckFailed
-from hopfield_fpga.files import cache_root
 from hopfield_fpga.link.ports import DENIED, bridge_ports
 from hopfield_fpga.sim import tools
+from hopfield_fpga.support.errors import CheckFailed
+from hopfield_fpga.support.files import cache_root
 
 OK, ABSENT, BROKEN = "ok", "absent", "broken"  # what is absent is optional, or comes on first use
 

@@ -8,9 +8,9 @@ from typing import Any
 from amaranth import Value
 from amaranth.back import verilog
 
-from hopfield_fpga.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.hw.core import Core
-from hopfield_fpga.network import Quantised
 
 _TEMPORARY = re.compile(r"\\\$\d+ ")
 _ASSIGNED = re.compile(rf"^  assign ({_TEMPORARY.pattern}) =", re.MULTILINE)

@@ -1,8 +1,8 @@
 """Where a core runs. Each backend is imported only when it is chosen, for a quick start."""
 
-from hopfield_fpga.config import CoreConfig
-from hopfield_fpga.errors import InputError, one_of
-from hopfield_fpga.program import Transport
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.protocol.program import Transport
+from hopfield_fpga.support.errors import InputError, one_of
 
 BACKENDS = ("model", "rtl", "board")
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopfield_fpga import CoreConfig, InputError, Network
-from hopfield_fpga.network import quantise
+from hopfield_fpga.core.network import quantise
 
 
 @pytest.mark.parametrize(

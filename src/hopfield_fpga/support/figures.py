@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hopfield_fpga.errors import InputError
-from hopfield_fpga.files import replacing
+from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hopfield_fpga.network import Floats, Spins
+from hopfield_fpga.core.network import Floats, Spins
 from hopfield_fpga.protocol import Integers
 
 LINK_BAUD = 3_000_000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.config import WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.protocol import Mode, Opcode, Register, Words
 
 
@@ -36,14 +36,14 @@ class Program:
         self._words: list[int] = []
         self._parts: list[Words] = []
         self._starts: dict[Opcode, list[int]] = defaultdict(list)
-        plane = ceil_div(neurons, WORD_BITS)
+        vector = ceil_div(neurons, WORD_BITS)
         self._reply_words = {
             Opcode.IDENTIFY: protocol.IDENTITY_WORDS,
             Opcode.READ_STATUS: protocol.status_record(config).words,
             Opcode.READ_RESULT: protocol.result_record(config).words,
             Opcode.READ_TRACE: protocol.trace_record(config).words,
-            Opcode.READ_STATE: plane,
-            Opcode.READ_BEST: plane,
+            Opcode.READ_STATE: vector,
+            Opcode.READ_BEST: vector,
             Opcode.READ_FIELDS: neurons,
             Opcode.READ_POTENTIALS: neurons,
             Opcode.READ_WEIGHTS: neurons * ceil_div(neurons, config.readback_lanes),
@@ -77,12 +77,12 @@ class Program:
             self.send(Opcode.WEIGHTS, 0, protocol.pack_weights(config, matrix, config.tile_lanes))
         self.send(Opcode.BIASES, payload=biases)
 
-    def send_planes(self, rows: range, planes: dict[Opcode, Words]) -> None:
-        """Gives each replica its row of each plane, and a random cue if there is no other."""
+    def send_vectors(self, rows: range, vectors: dict[Opcode, Words]) -> None:
+        """Gives each replica its row of each bit vector, and a random cue if there is no other."""
         for replica, row in enumerate(rows):
-            if Opcode.CUE not in planes:
+            if Opcode.CUE not in vectors:
                 self.send(Opcode.RANDOM_CUE, replica)
-            for opcode, words in planes.items():
+            for opcode, words in vectors.items():
                 self.send(opcode, replica, words[row % len(words)])
 
     def run(self, mode: Mode) -> None:

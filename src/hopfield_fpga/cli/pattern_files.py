@@ -1,0 +1,20 @@
+"""The options that say how files of patterns or cues are read."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from hopfield_fpga.memory.patterns import Patterns, Shape
+from hopfield_fpga.memory.reading import read_patterns
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="pictures, text art, CSV or .npy"
+    )
+    parser.add_argument("--resize", action="store_true", help="scale pictures to the shape")
+    parser.add_argument("--ink", metavar="SYMBOLS", help="what is ink in text art (default: #)")
+
+
+def given_patterns(args: Namespace, shape: Shape | None, ink: str | None) -> Patterns:
+    """`ink` is what an earlier network remembers, and holds unless the options name another."""
+    return read_patterns(args.files, shape, resize=args.resize, ink=args.ink or ink)

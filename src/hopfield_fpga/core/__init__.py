@@ -1,0 +1,1 @@
+"""What defines a core: its parameters, its timetable and its number formats."""
