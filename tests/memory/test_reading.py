@@ -164,7 +164,7 @@ def test_a_saved_result_reads_back(tmp_path, name):
         ("a.npy", npy(np.array([{}], object)), "not a whole .npy"),
         ("a.npy", npy(np.ones(4)).replace(b"(4,), }" + b" " * 9, b"(9999999999,), }"), "whole"),
         ("a.npy", npy(np.ones((0, 4))), "no patterns"),
-        ("a.npy", npy(np.arange(4)), "holds 2"),
+        ("a.npy", npy(np.array([1, 0, 1, 2])), "holds 2"),
     ],
     ids=lambda value: repr(value)[:20],
 )

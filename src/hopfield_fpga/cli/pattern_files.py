@@ -9,12 +9,20 @@ from hopfield_fpga.memory.reading import read_patterns
 
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="pictures, text art, CSV or .npy"
+        "files", nargs="+", type=Path, metavar="FILE", help="pictures, text art, tables, or folders"
     )
     parser.add_argument("--resize", action="store_true", help="scale pictures to the shape")
     parser.add_argument("--ink", metavar="SYMBOLS", help="what is ink in text art (default: #)")
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        metavar="GREY",
+        help="ink is darker than this, from 0 to 255 (default: from each picture's histogram)",
+    )
 
 
 def given_patterns(args: Namespace, shape: Shape | None, ink: str | None) -> Patterns:
     """`ink` is what an earlier network remembers, and holds unless the options name another."""
-    return read_patterns(args.files, shape, resize=args.resize, ink=args.ink or ink)
+    return read_patterns(
+        args.files, shape, resize=args.resize, ink=args.ink or ink, threshold=args.threshold
+    )

@@ -2,12 +2,14 @@
 
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from hopfield_fpga.core.config import MAX_NEURONS
+from hopfield_fpga.memory.greys import WHITE, checked_threshold, ink_levels
 from hopfield_fpga.memory.patterns import (
     Levels,
     Patterns,
@@ -16,6 +18,7 @@ from hopfield_fpga.memory.patterns import (
     describe,
     picture_shape,
 )
+from hopfield_fpga.memory.xbm import open_xbm
 from hopfield_fpga.support.errors import InputError
 from hopfield_fpga.support.files import replacing
 
@@ -23,15 +26,18 @@ from hopfield_fpga.support.files import replacing
 FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA", "ICO", "XBM")
 SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if name in FORMATS}
 MAX_SOURCE_PIXELS = 2**26  # in all the frames of one file, before resizing
+ONE_TONE = 32  # the most that the greys of one ink differ by
 
 
-def read_image(path: Path, resize: Shape | None) -> Patterns:
-    """One pattern for each frame."""
+def read_image(path: Path, resize: Shape | None, threshold: float | None = None) -> Patterns:
+    """One pattern for each frame. With no `threshold`, each frame's histogram gives one."""
+    threshold = None if threshold is None else checked_threshold(threshold)
     frames, decoded = [], 0
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path, formats=FORMATS) as image,
+            path.open("rb") as file,
+            _opened(path, file) as image,
         ):
             for frame in ImageSequence.Iterator(image):
                 shape, pixels = (frame.height, frame.width), frame.height * frame.width
@@ -42,7 +48,7 @@ def read_image(path: Path, resize: Shape | None) -> Patterns:
                         f"the picture has {describe(shape)}, but a core has at most "
                         f"{MAX_NEURONS:,} neurons: scale it with --resize"
                     )
-                frames.append(_levels(frame, resize))
+                frames.append(ink_levels(_greys(frame, resize), threshold))
                 check_size(len(frames), frames[-1].shape)
                 if frames[-1].shape != frames[0].shape:
                     raise InputError("the frames have different sizes")
@@ -58,18 +64,35 @@ def read_image(path: Path, resize: Shape | None) -> Patterns:
     return Patterns(np.reshape(frames, (len(frames), -1)), frames[0].shape, labels)
 
 
-def _levels(frame: Image.Image, resize: Shape | None) -> Levels:
+def _opened(path: Path, file: BinaryIO) -> Image.Image:
+    """Given a name in place of a file, Pillow scrambles a TIFF that is stored on its side."""
+    return open_xbm(file) if path.suffix.lower() == ".xbm" else Image.open(file, formats=FORMATS)
+
+
+def _greys(frame: Image.Image, resize: Shape | None) -> Levels:
     frame = ImageOps.exif_transpose(frame)
     if frame.mode == "F":
         raise InputError("floating-point pixels have no agreed white: save 8 or 16 bits, or .npy")
-    white = 65535 if frame.mode.startswith("I") else 255
-    if frame.has_transparency_data and white == 255:
-        frame = Image.alpha_composite(Image.new("RGBA", frame.size, "white"), frame.convert("RGBA"))
-    grey = frame.convert("L" if white == 255 else "F")
+    white = WHITE
+    if frame.mode.startswith("I"):  # cameras fill only 10 or 12 of the 16 bits
+        frame = frame.convert("F")
+        white = max(WHITE, 2 ** int(np.asarray(frame).max()).bit_length() - 1)
+    else:
+        frame = _on_paper(frame) if frame.has_transparency_data else frame.convert("L")
     if resize:
         rows, columns = picture_shape(resize)
-        grey = grey.resize((columns, rows), Image.Resampling.BOX)
-    return np.clip(1 - 2 * np.asarray(grey, np.float32) / white, -1, 1)
+        frame = frame.resize((columns, rows), Image.Resampling.BOX)
+    return np.asarray(frame, np.float32) * np.float32(WHITE) / np.float32(white)
+
+
+def _on_paper(frame: Image.Image) -> Image.Image:
+    """What is transparent is paper. If all the rest is of one tone it is ink, however light."""
+    grey, alpha = frame.convert("RGBA").convert("LA").split()
+    opacity = np.asarray(alpha)
+    solid = opacity > opacity.max() // 2
+    if solid.any() and not solid.all() and np.ptp(np.asarray(grey)[solid]) <= ONE_TONE:
+        return ImageOps.invert(alpha)
+    return Image.composite(grey, Image.new("L", frame.size, WHITE), alpha)
 
 
 def write_image(path: str | Path, levels: ArrayLike, shape: Shape) -> None:
@@ -77,7 +100,8 @@ def write_image(path: str | Path, levels: ArrayLike, shape: Shape) -> None:
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: the name must end in a picture format, such as .png")
     grey = np.rint(127.5 * (1 - np.reshape(levels, picture_shape(shape)))).astype(np.uint8)
-    image = Image.fromarray(grey)
+    is_xbm = Path(path).suffix.lower() == ".xbm"  # Pillow sets the bits of white, not of ink
+    image = Image.fromarray(WHITE - grey if is_xbm else grey)
     with replacing(path) as draft:
         two_level = np.isin(grey, (0, 255)).all()
         (image.convert("1") if two_level else image).save(draft)

@@ -93,23 +93,18 @@ def check_size(count: int, shape: Shape) -> None:
         raise InputError(f"one job takes at most {MAX_PIXELS:,} pixels, not {count * size:,}")
 
 
-def as_patterns(values: Patterns | ArrayLike, shape: Shape | None = None) -> Patterns:
+def as_patterns(
+    values: Patterns | ArrayLike, shape: Shape | None = None, threshold: float | None = None
+) -> Patterns:
     """From one row, many rows or a stack of pictures; with `shape`, also from one picture.
 
     With no negative value 0 is paper, and otherwise unknown. NaN is always unknown.
+    Grey levels are ink from `threshold` up, which by default is half way up their range.
     """
     if not isinstance(values, Patterns):
         array = _arranged(values, shape)
         check_size(len(array), array.shape[1:])
-        levels = array.reshape(len(array), -1).astype(np.float32, order="C")
-        if (outside := np.abs(levels) > 1).any():
-            row = int(outside.any(axis=1).argmax())
-            raise InputError(
-                f"pattern {row + 1} holds {levels[row][outside[row]][0]:g}, but values must be "
-                "from -1 to 1, from 0 to 1, or booleans"
-            )
-        if not (levels < 0).any():
-            levels = 2 * levels - 1
+        levels = _levels(array.reshape(len(array), -1).astype(np.float32, order="C"), threshold)
         labels = tuple(str(row + 1) for row in range(len(levels)))
         values = Patterns(np.nan_to_num(levels, copy=False), array.shape[1:], labels)
     check_size(len(values), values.shape)
@@ -138,6 +133,32 @@ def joined(parts: list[Patterns]) -> Patterns:
         tuple(name for part in parts for name in part.source or ("array",) * len(part)),
         parts[-1].ink,
     )
+
+
+def _levels(values: Levels, threshold: float | None) -> Levels:
+    low, high = np.fmin.reduce(values, None, initial=1), np.fmax.reduce(values, None, initial=1)
+    if max(-low, high) > 1:
+        outside = np.abs(values) > 1
+        # A stray number among zeros and ones is a slip or a label, and not the top of a scale.
+        stray = threshold is None and np.count_nonzero(values == 1) > np.count_nonzero(outside)
+        if stray or (low < 0 and threshold is None) or np.isinf(values).any():
+            row = int(outside.any(axis=1).argmax())
+            raise InputError(
+                f"pattern {row + 1} holds {values[row][outside[row]][0]:g}, but values must be "
+                "from -1 to 1, booleans, or grey levels from 0 up; --threshold takes any numbers"
+            )
+        low = np.nanmin(values)
+    elif low < 0 and threshold is None:
+        return values
+    else:
+        low = min(low, 0)
+    if threshold is None:
+        threshold = (low + high) / 2
+    elif not low < threshold <= high:
+        raise InputError(f"the threshold {threshold:g} is outside the values, {low:g} to {high:g}")
+    levels = (values - threshold) / (max(high - threshold, threshold - low) or 1)
+    levels[levels == 0] = MID_GREY / 2  # ink in a pattern, and unknown in a cue
+    return levels.astype(np.float32, copy=False)
 
 
 def _arranged(values: ArrayLike, shape: Shape | None) -> NDArray[Any]:

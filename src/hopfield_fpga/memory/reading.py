@@ -8,6 +8,7 @@ import numpy as np
 
 from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.memory import images
+from hopfield_fpga.memory.folders import pattern_files
 from hopfield_fpga.memory.patterns import Patterns, Shape, as_patterns, check_size, joined
 from hopfield_fpga.memory.tables import read_table, separator_of
 from hopfield_fpga.memory.text_art import read_text_art
@@ -25,11 +26,13 @@ def read_patterns(
     *,
     resize: bool = False,
     ink: str | None = None,
+    threshold: float | None = None,
 ) -> Patterns:
-    """Reads pictures, text art, tables and `.npy` arrays, all of one size.
+    """Reads pictures, text art, tables and `.npy` arrays, or folders of them, all of one size.
 
     `shape` is what they must have, and with `resize` pictures are scaled to it.
-    `ink` names the symbols that are ink in text art.
+    `ink` names the symbols that are ink in text art. `threshold` divides ink from paper in
+    pictures and in arrays of grey levels.
     """
     if shape is not None:
         shape = tuple(whole_number("shape", side, 1, MAX_NEURONS) for side in shape)
@@ -39,9 +42,9 @@ def read_patterns(
     elif resize:
         raise InputError("--resize needs --shape, such as --shape 16x16")
     parts, count = [], 0
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for path in pattern_files([paths] if isinstance(paths, str | Path) else paths):
         try:
-            part = as_patterns(_read(path, shape, resize, ink), shape)
+            part = as_patterns(_read(path, shape, resize, ink, threshold), shape)
             check_size(count := count + len(part), part.shape)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
@@ -56,26 +59,28 @@ def _printable(label: str) -> str:
     return "".join(symbol if symbol.isprintable() else " " for symbol in label[:MAX_LABEL_LENGTH])
 
 
-def _read(path: Path, shape: Shape | None, resize: bool, ink: str | None) -> Patterns:
+def _read(
+    path: Path, shape: Shape | None, resize: bool, ink: str | None, threshold: float | None
+) -> Patterns:
     suffix = path.suffix.lower()
     if suffix in images.SUFFIXES or suffix == ".npy":
         if not path.stat().st_size:
             raise InputError("the file is empty")
         if suffix == ".npy":
-            return _read_array(path, shape)
-        return images.read_image(path, shape if resize else None)
+            return _read_array(path, shape, threshold)
+        return images.read_image(path, shape if resize else None, threshold)
     lines = _read_lines(path)
     if separator := separator_of(lines):
         return read_table(lines, separator, shape)
     return read_text_art(lines, shape, ink)
 
 
-def _read_array(path: Path, shape: Shape | None) -> Patterns:
+def _read_array(path: Path, shape: Shape | None, threshold: float | None) -> Patterns:
     try:  # mapped, so that the header's claim is checked before anything is allocated
         array = np.lib.format.open_memmap(path, mode="r")
     except Exception as error:  # the header's parser has no narrower class
         raise InputError(f"not a whole .npy array of numbers ({error})") from None
-    return as_patterns(np.asarray(array), shape)
+    return as_patterns(np.asarray(array), shape, threshold)
 
 
 def _read_lines(path: Path) -> list[str]:

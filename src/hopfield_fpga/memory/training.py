@@ -22,6 +22,7 @@ DEFAULT_BITS = 4
 LEARNING_BITS = 8  # the error-driven rule's steps must be small beside the weights
 MAX_PATTERNS = 8192
 MAX_EPOCHS = 100
+LONGEST_TEXTBOOK_ROW = 16
 # The margin to aim for, over the length of a saturated row. Twice this is out of reach, and the
 # corrections then never end.
 MARGIN_FRACTION = 0.35
@@ -116,9 +117,14 @@ def _stored(memory: Memory) -> Patterns:
 def _gathered(patterns: Patterns | ArrayLike, earlier: Memory | None) -> Patterns:
     given = as_patterns(patterns, earlier.shape if earlier else None)
     lowest, highest = given.levels.min(axis=1), given.levels.max(axis=1)
+    # A short row such as (-1, -1, -1) is a textbook's pattern, and so is any row of ones.
+    is_picture = len(given.shape) == 2
+    could_be_blank = is_picture or given.levels.shape[1] > LONGEST_TEXTBOOK_ROW
     faults = {
         "has unknown pixels, which only a cue may have": (given.levels == 0).any(axis=1),
-        "has too little contrast: every pixel is on one side of mid-grey": (
+        "is blank: it has no ink": (highest < 0) & could_be_blank,
+        "is blank: it is all ink": (lowest > 0) & is_picture,
+        "has too little contrast: every pixel is on one side of the threshold": (
             (lowest < highest) & (lowest * highest > 0)
         ),
     }
