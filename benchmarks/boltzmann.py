@@ -22,6 +22,7 @@ from hopfield_fpga.boltzmann.sampling import sample, sampling_core
 from hopfield_fpga.core.network import Floats, Network, Spins
 from hopfield_fpga.host.device import Device
 from hopfield_fpga.support.figures import save_figure
+from hopfield_fpga.support.outputs import overwriting
 
 CHAINS, DRAWS = 16, 62_500
 CRITICAL = 2 / np.log(1 + np.sqrt(2))
@@ -118,5 +119,6 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=tables, nargs="*", default=tables)
     parser.add_argument("--pictures", type=Path, help="draw the picture into this folder")
     args = parser.parse_args()
-    for name in args.only:
-        tables[name](args)
+    with overwriting():  # the pictures of the docs
+        for name in args.only:
+            tables[name](args)

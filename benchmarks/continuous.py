@@ -26,6 +26,7 @@ from hopfield_fpga.memory.recalling import recall
 from hopfield_fpga.memory.training import train
 from hopfield_fpga.optimise.solver import solve
 from hopfield_fpga.support.figures import save_figure
+from hopfield_fpga.support.outputs import overwriting
 
 PRESET = CoreConfig.preset("ulx3s-25f-continuous")
 
@@ -168,4 +169,5 @@ if __name__ == "__main__":
     for name in args.only:
         tables[name]()
     if args.pictures:
-        draw(args.pictures)
+        with overwriting():  # the pictures of the docs
+            draw(args.pictures)

@@ -21,6 +21,7 @@ from hopfield_fpga.memory.reading import read_patterns
 from hopfield_fpga.memory.recalling import recall
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.memory.training import RULES, train, train_on_chip
+from hopfield_fpga.support.outputs import overwriting
 
 NOISE = 0.1
 SETS = 5
@@ -124,4 +125,5 @@ if __name__ == "__main__":
     hebb_collapse()
     speed()
     if args.pictures:
-        draw(args.pictures)
+        with overwriting():  # the pictures of the docs
+            draw(args.pictures)

@@ -1,13 +1,13 @@
 """Synthesis, place and route, and packing. Each stage is cached by its content."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hopfield_fpga.boards.anchors import anchored, anchors
+from hopfield_fpga.boards.bitstream import BITSTREAM, SUFFIXES
 from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
@@ -16,12 +16,11 @@ from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.network import Network
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.support.errors import CheckFailed, whole_number
-from hopfield_fpga.support.files import cached, replacing
+from hopfield_fpga.support.files import cached
 from hopfield_fpga.support.progress import log
 
 SEEDS = (1, 2, 3)
 NEAR_MISS = 0.85  # another seed may make up this much
-BITSTREAMS = {"ice40": "top.bin", "ecp5": "top.bit"}
 # On a crowded ECP5 the default router never finishes with the last few hundred wires.
 PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
 # That router takes long detours, unless told to re-route whatever misses timing. Told so, it goes
@@ -69,11 +68,10 @@ class Routed:
 
     @property
     def bitstream(self) -> Path:
-        return self.folder / BITSTREAMS[self.design.board.chip.family]
+        return self.folder / f"top{SUFFIXES[self.design.board.chip.family]}"
 
     def save(self, path: str | Path) -> None:
-        with replacing(path) as draft:
-            shutil.copyfile(self.bitstream, draft)
+        BITSTREAM.write(path, self.bitstream.read_bytes())
 
 
 def synthesis_steps(chip: Chip, top: str) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from typing import Any
 from hopfield_fpga.boards.catalogue import Board, find_board
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.support.errors import CheckFailed, InputError, whole_number
+from hopfield_fpga.support.figures import save_figure
 from hopfield_fpga.support.files import replacing
 from hopfield_fpga.support.progress import log
 
@@ -148,5 +149,4 @@ def plot(points: Sequence[Point], path: str | Path, keys: Sequence[str] | None =
     rate.set(xlabel="logic cells", ylabel="lanes x Fmax, billion weights a second")
     if groups:
         figure.legend(loc="outside right upper", fontsize="small")
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=120)
+    save_figure(figure, path)

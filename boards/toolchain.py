@@ -13,6 +13,7 @@ from pathlib import Path
 
 from hopfield_fpga.support.errors import CheckFailed
 from hopfield_fpga.support.files import cached
+from hopfield_fpga.support.processes import output_of, started
 from hopfield_fpga.support.progress import log
 
 PACKAGES = {
@@ -56,25 +57,21 @@ def run_tool(
 
         def compile_tool(_: Path) -> None:
             log.info("Preparing %s, which can take a minute or two the first time", tool)
-            subprocess.run([*start, "-h"], capture_output=True, check=False)
+            output_of([*start, "-h"])
 
         # YoWASP compiles itself on first use, which is not safe for two processes at once.
         cached("yowasp", identity(tool), compile_tool)
 
     path = folder / f"{tool}.log"
-    with path.open("wb") as file:
-        process = subprocess.Popen(
-            [*start, *arguments], cwd=folder, stdin=subprocess.DEVNULL, stdout=file, stderr=file
-        )
-        try:
-            while process.poll() is None:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(2)
-                if abandon_at and abandon_at in path.read_bytes():
-                    raise Abandoned
-        finally:
-            process.kill()
-            status = process.wait()
+    with (
+        path.open("wb") as file,
+        started([*start, *arguments], cwd=folder, stdout=file, stderr=file) as process,
+    ):
+        while (status := process.poll()) is None:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2)
+            if abandon_at and abandon_at in path.read_bytes():
+                raise Abandoned
     # On a full disk these tools cut their output short and still report success.
     if shutil.disk_usage(folder).free < SPARE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hopfield_fpga.support.errors import CheckFailed
 from hopfield_fpga.support.files import cache_root, cached
+from hopfield_fpga.support.processes import output_of
 from hopfield_fpga.support.progress import log
 
 OLDEST_VERILATOR = (5, 36)  # that cocotb 2 supports
@@ -77,15 +78,7 @@ def tool_environment(tool: str = "verilator") -> dict[str, str]:
 
 def run_tool(tool: str, command: list[str], folder: Path) -> str:
     """Runs a command that needs `tool`, and returns its output."""
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=tool_environment(tool),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
-    if done.returncode:
-        raise CheckFailed(f"{command[0]} failed:\n{done.stdout[-2000:]}")
-    return done.stdout
+    status, output = output_of(command, cwd=folder, env=tool_environment(tool))
+    if status:
+        raise CheckFailed(f"{command[0]} failed:\n{output[-2000:]}")
+    return output

@@ -30,6 +30,7 @@ _HOMES = {
     "recall": "memory.recalling",
     "train": "memory.training",
     "train_on_chip": "memory.training",
+    "overwriting": "support.outputs",
     "save_memory": "memory.store",
 }
 __all__ = list(_HOMES)

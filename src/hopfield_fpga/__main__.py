@@ -1,3 +1,3 @@
-from hopfield_fpga.cli import main
+from hopfield_fpga.cli import program
 
-raise SystemExit(main())
+program()

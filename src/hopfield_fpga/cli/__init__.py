@@ -2,12 +2,15 @@
 
 import argparse
 import logging
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from hopfield_fpga.support.errors import CheckFailed, InputError
+from hopfield_fpga.support.outputs import overwriting
+from hopfield_fpga.support.processes import terminate
 
 VERBS = {
     "demo": "generate a core, verify it, and recall noisy letters on the RTL",
@@ -24,6 +27,8 @@ VERBS = {
     "boards": "list the boards and the cores that fit them",
     "doctor": "check the tools",
 }
+WRITERS = ("generate", "verify", "train", "recall", "solve", "build", "capacity", "explore")
+FORCE_HELP = "replace files that were edited, or that hopfield did not write"
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,7 +45,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(verb)
             verb.add_argument("--json", action="store_true", help="print one JSON object")
-            verb.set_defaults(run=module.run)
+            if name in WRITERS:
+                verb.add_argument("--force", action="store_true", help=FORCE_HELP)
+            verb.set_defaults(run=module.run, force=False)
     return parser.parse_args(argv)
 
 
@@ -51,7 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
-        report = args.run(args)
+        with overwriting(args.force):
+            report = args.run(args)
         if report is None:
             return 0
         report.show(args.json)
@@ -67,6 +75,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)
+
+
+def program() -> NoReturn:
+    """The command as a process of its own, which may therefore take over a signal."""
+    signal.signal(signal.SIGTERM, terminate)
+    sys.exit(main())
 
 
 def _fail(message: str, status: int) -> int:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hopfield_fpga.boards.bitstream import BITSTREAM, SUFFIXES
 from hopfield_fpga.boards.catalogue import Board, find_board
 from hopfield_fpga.cli.options import add_core_options, chosen_core
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.cli.train import refuse_overwriting
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.memory.store import Memory, load_memory
+from hopfield_fpga.support.outputs import check_outputs
 
 if TYPE_CHECKING:
     from hopfield_fpga.boards.build import Routed
@@ -91,9 +92,9 @@ def describe(routed: "Routed", bitstream: Path) -> Report:
 
 
 def run(args: Namespace) -> Report:
-    inputs = [args.network, args.config, Path(args.board)]
-    refuse_overwriting([path for path in inputs if path], args.output)
+    board = find_board(args.board)
+    output = args.output or Path("build", board.name + SUFFIXES[board.chip.family])
+    check_outputs([(BITSTREAM, output)], [args.network, args.config, Path(args.board)])
     routed = build_chosen(args)
-    output = args.output or Path("build", routed.design.board.name + routed.bitstream.suffix)
     routed.save(output)
     return describe(routed, output)

@@ -9,6 +9,8 @@ from hopfield_fpga.cli.report import Report
 from hopfield_fpga.memory.capacity import ENOUGH, LOADS, Point, capacities, capacity_curves
 from hopfield_fpga.memory.recalling import REPLICAS
 from hopfield_fpga.memory.training import DEFAULT_BITS, RULES
+from hopfield_fpga.support.figures import PLOT
+from hopfield_fpga.support.outputs import check_outputs
 
 HEADING = (
     "rule          bits  load  stable  exact  overlap  sweeps  cycles  radius: one step, final"
@@ -31,11 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     widest = max(args.bits or [DEFAULT_BITS])
     fitting = {"neurons": 128, "weight_bits": widest, "replicas": REPLICAS, "noise": False}
-    if args.plot:
-        from hopfield_fpga.memory.charts import plot_capacity
-        from hopfield_fpga.support.figures import check_plot_name
-
-        check_plot_name(args.plot)
+    check_outputs([(PLOT, args.plot)], [args.config])
     with open_device(args, lambda: fitting) as device:
         points = capacity_curves(
             *(device, args.rule, args.bits or [device.config.weight_bits], args.loads),
@@ -45,6 +43,8 @@ def run(args: Namespace) -> Report:
             seed=args.seed,
         )
     if args.plot:
+        from hopfield_fpga.memory.charts import plot_capacity
+
         plot_capacity(points, args.plot)
     highest = capacities(points)
     lines = [

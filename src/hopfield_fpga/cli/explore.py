@@ -17,6 +17,7 @@ from hopfield_fpga.cli.options import add_core_options, chosen_core, overrides
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.core.config import presets
 from hopfield_fpga.support.errors import InputError, one_of, whole_number
+from hopfield_fpga.support.figures import PLOT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -74,6 +75,7 @@ def run(args: Namespace) -> Report:
     seeds = range(1, whole_number("seeds", args.seeds, 1, 1000) + 1)
     jobs = whole_number("jobs", (os.cpu_count() or 1) if args.jobs is None else args.jobs, 1, 1000)
     record, picture = args.output / "points.json", args.output / "size-speed.png"
+    PLOT.check(picture)
     with dask_executor(args.dask) if args.dask else ProcessPoolExecutor(jobs) as executor:
         points = explore(board, cores, seeds, record=record, executor=executor)
     keys = list(axes) or varied(points)

@@ -11,7 +11,6 @@ from hopfield_fpga.cli.dynamics import add_dynamics_options, update_options
 from hopfield_fpga.cli.options import add_backend_options, add_core_options, open_device
 from hopfield_fpga.cli.pattern_files import add_file_options, given_patterns
 from hopfield_fpga.cli.report import Report
-from hopfield_fpga.cli.train import refuse_overwriting
 from hopfield_fpga.continuous.relaxing import Flow
 from hopfield_fpga.host.device import TIES, UPDATES
 from hopfield_fpga.memory import images
@@ -20,6 +19,8 @@ from hopfield_fpga.memory.recalling import Recall, core_settings, recall
 from hopfield_fpga.memory.store import load_memory
 from hopfield_fpga.memory.text_art import draw
 from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.figures import ANIMATION, PLOT
+from hopfield_fpga.support.outputs import check_outputs
 
 MOST_DRAWN = 4
 WIDEST_DRAWN = 48
@@ -54,7 +55,9 @@ def run(args: Namespace) -> Report:
     if args.noise:
         cues = cues.noisy(args.noise, args.seed)
     outputs = _output_paths(args.output, cues) if args.output else []
-    refuse_overwriting([args.network, *args.files], args.plot, args.trace, args.animate, *outputs)
+    pictures = [(PLOT, args.plot), (PLOT, args.trace), (ANIMATION, args.animate)]
+    pictures += [(images.PATTERN, path) for path in outputs]
+    check_outputs(pictures, [args.network, args.config, *map(Path, set(cues.source))])
     trace = bool(args.trace or args.animate)
     names = ("update", "max_sweeps", "input_gain", "clamp", "seed")
     options = {key: vars(args)[key] for key in names} | update_options(args, ("block", "tie"))

@@ -17,6 +17,8 @@ from hopfield_fpga.optimise.sizing import fitting_core
 from hopfield_fpga.optimise.solver import solve
 from hopfield_fpga.optimise.statistics import Success
 from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.figures import PLOT, save_figure
+from hopfield_fpga.support.outputs import check_outputs
 
 UPDATES = ("sequential", "random", "continuous")
 
@@ -52,12 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.target is not None and not math.isfinite(args.target):
         raise InputError(f"the target must be a finite number, not {args.target}")
-    if args.plot:  # before the work, whose result a bad name would lose
-        from hopfield_fpga.optimise.plots import plot_answer
-        from hopfield_fpga.support.figures import check_plot_name, save_figure
-
-        check_plot_name(args.plot)
-        args.plot.parent.mkdir(parents=True, exist_ok=True)
+    check_outputs([(PLOT, args.plot)], [Path(args.file), args.config])
     given = update_options(args, ("temperatures", "rule"))
     dynamics = {name: value for name, value in given.items() if name in DYNAMICS}
     problem = given_problem(
@@ -70,6 +67,8 @@ def run(args: Namespace) -> Report:
         answer = solve(problem, device=device, trace=trace, dynamics=dynamics, **settings)
     success = None if args.target is None else answer.success(args.target)
     if args.plot:
+        from hopfield_fpga.optimise.plots import plot_answer
+
         save_figure(plot_answer(answer, args.target), args.plot)
     return Report("\n".join(_lines(answer, success)), _data(answer, success))
 

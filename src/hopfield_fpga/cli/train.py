@@ -15,19 +15,13 @@ from hopfield_fpga.cli.options import (
 from hopfield_fpga.cli.pattern_files import add_file_options, given_patterns
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.memory.patterns import Patterns, Shape, describe
-from hopfield_fpga.memory.store import Memory, load_memory, save_memory
+from hopfield_fpga.memory.store import NETWORK, Memory, load_memory, save_memory
 from hopfield_fpga.memory.training import LEARNING_BITS, RULES, train, train_on_chip
 from hopfield_fpga.support.errors import InputError
+from hopfield_fpga.support.figures import PLOT
+from hopfield_fpga.support.outputs import check_outputs
 
 MOST_NAMED = 20
-
-
-def refuse_overwriting(inputs: list[Path], *outputs: Path | None) -> None:
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path}: this job already reads or writes that file")
-        taken.add(path.resolve())
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,10 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    refuse_overwriting(args.files, args.output, args.plot, args.landscape)
     earlier = load_memory(args.add_to) if args.add_to else None
     shape = args.shape or (earlier.shape if earlier else None)
     patterns = given_patterns(args, shape, earlier.ink if earlier else None)
+    outputs = [(NETWORK, args.output), (PLOT, args.plot), (PLOT, args.landscape)]
+    check_outputs(outputs, [args.config, *map(Path, set(patterns.source))])
     data: dict[str, Any] = {}
     notes = []
     if args.on_chip:

@@ -15,6 +15,7 @@ from hopfield_fpga.export.verilog import top_ports
 from hopfield_fpga.sim.tools import run_tool, tool_environment
 from hopfield_fpga.sim.verify import Verdict, verify
 from hopfield_fpga.support.errors import CheckFailed
+from hopfield_fpga.support.processes import output_of
 from hopfield_fpga.support.progress import log
 
 # A broken design can loop with no time passing, which the testbench's own watchdog cannot see.
@@ -50,15 +51,8 @@ def run_testbench(verilog: str, testbench: str) -> str | None:
         (work / TESTBENCH).write_text(testbench, encoding="utf-8")
         run_tool("iverilog", ["iverilog", "-g2005", "-o", "tb", VERILOG, TESTBENCH], work)
         try:
-            output = subprocess.run(
-                ["vvp", "-n", "tb"],
-                cwd=work,
-                env=tool_environment("iverilog"),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                errors="replace",
-                timeout=seconds,
-            ).stdout
+            environment = tool_environment("iverilog")
+            _, output = output_of(["vvp", "-n", "tb"], seconds, cwd=work, env=environment)
         except subprocess.TimeoutExpired:
             return f"FAIL: no verdict after {seconds:.0f} s"
     verdict = re.search(r"^(PASS|FAIL).*", output, re.MULTILINE)

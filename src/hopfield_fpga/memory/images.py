@@ -1,6 +1,7 @@
 """Picture files, in which dark is ink."""
 
 import warnings
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,11 +21,12 @@ from hopfield_fpga.memory.patterns import (
 )
 from hopfield_fpga.memory.xbm import open_xbm
 from hopfield_fpga.support.errors import InputError
-from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.outputs import Kind
 
 # Only raster formats that Pillow decodes itself: for PostScript it would run a program.
 FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP", "TGA", "ICO", "XBM")
 SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if name in FORMATS}
+PATTERN = Kind("pattern", tuple(sorted(SUFFIXES - {".ico", ".pfm"})))  # not pixel for pixel
 MAX_SOURCE_PIXELS = 2**26  # in all the frames of one file, before resizing
 ONE_TONE = 32  # the most that the greys of one ink differ by
 
@@ -97,11 +99,11 @@ def _on_paper(frame: Image.Image) -> Image.Image:
 
 def write_image(path: str | Path, levels: ArrayLike, shape: Shape) -> None:
     """One pixel for each neuron, so that the picture can be read back as a pattern."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: the name must end in a picture format, such as .png")
+    PATTERN.check(path)
     grey = np.rint(127.5 * (1 - np.reshape(levels, picture_shape(shape)))).astype(np.uint8)
     is_xbm = Path(path).suffix.lower() == ".xbm"  # Pillow sets the bits of white, not of ink
     image = Image.fromarray(WHITE - grey if is_xbm else grey)
-    with replacing(path) as draft:
-        two_level = np.isin(grey, (0, 255)).all()
-        (image.convert("1") if two_level else image).save(draft)
+    if np.isin(grey, (0, WHITE)).all():
+        image = image.convert("1")
+    image.save(data := BytesIO(), Image.registered_extensions()[Path(path).suffix.lower()])
+    PATTERN.write(path, data.getvalue())

@@ -1,5 +1,6 @@
 """Pictures of a recall: before and after, against time, and moving."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,7 @@ from hopfield_fpga.continuous.plots import plot_trajectories
 from hopfield_fpga.continuous.relaxing import Flow
 from hopfield_fpga.memory.patterns import picture_shape
 from hopfield_fpga.memory.recalling import Recall
-from hopfield_fpga.support.errors import InputError
-from hopfield_fpga.support.figures import save_figure
-from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.figures import ANIMATION, save_figure
 
 MOST_CUES = 10  # the first so many are drawn
 PAPER, INK, UNKNOWN, WRONG_PAPER, WRONG_INK = range(5)
@@ -40,6 +39,17 @@ def _target(recall: Recall, cue: int) -> Any:
     return recall.memory.patterns[match.pattern] * (-1 if match.overlap < 0 else 1)
 
 
+def outcome(recall: Recall, cue: int) -> str:
+    """A cue is recalled if it reached the pattern nearest to it, and has no other's name."""
+    match, memory, name = recall.matches[cue], recall.memory, recall.cues.labels[cue]
+    if match.kind != "stored":
+        return match.kind
+    likeness = memory.patterns @ (recall.cues.spins[cue] * recall.cues.known[cue]).astype(int)
+    is_nearest = likeness[match.pattern] == likeness.max()
+    names_another = name != match.label and name in memory.labels
+    return "recalled" if is_nearest and not names_another else f"fell into\n{plain(match.label)}"
+
+
 def _colours(recall: Recall, levels: Any, target: Any) -> Any:
     """A picture in RGB, which fades to grey as a level nears zero."""
     codes = np.where(
@@ -59,7 +69,7 @@ def plot_recall(recall: Recall, path: str | Path) -> None:
     count, results = len(_shown(recall)), recall.results
     starts = recall.cues.levels if isinstance(results, Flow) else recall.starts * recall.cues.known
     ends = results.outputs if isinstance(results, Flow) else results.states
-    height = len(names) * min(max(rows / columns, 0.5), 2) + 0.7
+    height = len(names) * min(max(rows / columns, 0.5), 2) + 1
     figure = Figure((0.4 + 1.05 * count, height), layout="constrained")
     grid = figure.subplots(len(names), count, squeeze=False)
     for cue in _shown(recall):
@@ -74,7 +84,8 @@ def plot_recall(recall: Recall, path: str | Path) -> None:
             stored = recall.memory.patterns[match.pattern]
             panels["stored"] = _colours(recall, stored, stored)
             grid[0, cue].set_title(plain(match.label), fontsize=10)
-            caption = {"stored": "recalled"}.get(match.kind, match.kind)
+            caption = outcome(recall, cue)
+        grid[-2, cue].set_title(plain(recall.cues.labels[cue]), fontsize=10)
         grid[-1, cue].set_xlabel(caption, fontsize=9)
         for axes, name in zip(grid[:, cue], names, strict=True):
             axes.imshow(panels[name], interpolation="nearest")
@@ -109,8 +120,7 @@ def plot_trace(recall: Recall, path: str | Path) -> None:
 
 def animate(recall: Recall, path: str | Path) -> None:
     """The cues relaxing side by side, by flips or by steps, as a GIF."""
-    if Path(path).suffix.lower() != ".gif":
-        raise InputError(f"{path}: an animation's name must end in .gif")
+    ANIMATION.check(path)
     paths = [recall.path(cue) for cue in _shown(recall)]
     # Potentials go on settling long after the last output has moved.
     changes = (np.flatnonzero(np.diff(states, axis=0).any(axis=1)) for states in paths)
@@ -129,7 +139,8 @@ def animate(recall: Recall, path: str | Path) -> None:
         frames.append(Image.fromarray(strip.repeat(zoom, 0).repeat(zoom, 1)))
     milliseconds = [max(60, min(300, 3000 // len(frames)))] * len(frames)
     milliseconds[0], milliseconds[-1] = 900, 1500
-    with replacing(path) as draft:
-        frames[0].save(
-            draft, save_all=True, append_images=frames[1:], duration=milliseconds, loop=0
-        )
+    data = BytesIO()
+    frames[0].save(
+        data, "GIF", save_all=True, append_images=frames[1:], duration=milliseconds, loop=0
+    )
+    ANIMATION.write(path, data.getvalue())

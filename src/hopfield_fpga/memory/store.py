@@ -1,9 +1,12 @@
 """A network with the patterns that it stores, and the file that holds both."""
 
+import hashlib
 import json
 import math
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,10 +16,11 @@ from numpy.typing import NDArray
 from hopfield_fpga.core.config import RANGES, signed_bits
 from hopfield_fpga.core.network import Network, Spins, as_spins, common_step
 from hopfield_fpga.support.errors import InputError, whole_number
-from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.outputs import Kind
 
 FORMAT = "hopfield-fpga network"
 VERSION = 1
+ARRAYS = ("weights", "biases", "patterns")
 MAX_UNPACKED_BYTES = 2**27
 MAX_WEIGHT_BITS = RANGES["weight_bits"][1]
 
@@ -59,23 +63,41 @@ def exact_bits(network: Network) -> int:
 def save_memory(path: str | Path, memory: Memory | Network) -> None:
     """Writes a NumPy archive of `header` (JSON), `weights`, `biases` and `patterns`."""
     memory = Memory.of(memory) if isinstance(memory, Network) else memory
-    path = Path(path)
-    replaceable = path.is_file() and (not path.stat().st_size or zipfile.is_zipfile(path))
-    if path.exists() and not replaceable:
-        raise InputError(f"{path}: this exists and is not a network file, so it is left alone")
     names = ("shape", "weight_bits", "labels", "rule", "rate", "ink")
     header = {"format": FORMAT, "version": VERSION} | {key: getattr(memory, key) for key in names}
     weights: NDArray[Any] = memory.network.weights
     if np.abs(weights).max() < 2**15 and (weights == np.rint(weights)).all():
         weights = weights.astype(np.int16)
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(
-            file,
-            header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-            weights=weights,
-            biases=memory.network.biases,
-            patterns=memory.patterns,
-        )
+    arrays: dict[str, Any] = {
+        "weights": weights,
+        "biases": memory.network.biases,
+        "patterns": memory.patterns,
+    }
+    header["digest"] = _digest(header, arrays)
+    encoded = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    np.savez_compressed(data := BytesIO(), header=encoded, **arrays)
+    NETWORK.write(path, data.getvalue())
+
+
+def _digest(header: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode())
+    for name in ARRAYS:
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _is_unedited_network(path: Path) -> bool:
+    try:
+        load_memory(path)
+    except InputError:
+        return False
+    with np.load(path) as archive:
+        header = json.loads(archive["header"].tobytes())
+        written = header.pop("digest", None)  # version 1 does not require one
+        return {*archive} == {"header", *ARRAYS} and written in (None, _digest(header, archive))
+
+
+NETWORK = Kind("network", is_ours=_is_unedited_network)
 
 
 def load_memory(path: str | Path) -> Memory:

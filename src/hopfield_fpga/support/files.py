@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -13,12 +14,14 @@ from platformdirs import user_cache_path
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Yields a path to write, with the same suffix, that replaces `path` if all goes well."""
-    path = Path(path)
-    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    """Yields a path to write, which replaces `path`, or what it links to, if all goes well."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".draft-{uuid4().hex}{path.suffix}")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
