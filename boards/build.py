@@ -15,8 +15,8 @@ from hopfield_fpga.boards.top import Pins, Top
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.network import Network
 from hopfield_fpga.memory.store import Memory
+from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.errors import CheckFailed, whole_number
-from hopfield_fpga.support.files import cached
 from hopfield_fpga.support.progress import log
 
 SEEDS = (1, 2, 3)

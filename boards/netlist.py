@@ -10,7 +10,7 @@ from hopfield_fpga.boards.build import synthesis_steps
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import identity, run_tool
 from hopfield_fpga.sim.emulator import TOP, SimulatedBoard
-from hopfield_fpga.support.files import cached
+from hopfield_fpga.support.cache import cached
 
 # Yosys has no models of the ECP5's block RAM and multiplier, so those are made of logic.
 EXTRA_OPTIONS = {"ice40": "", "ecp5": "-nobram -nodsp"}

@@ -11,8 +11,8 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.errors import CheckFailed
-from hopfield_fpga.support.files import cached
 from hopfield_fpga.support.processes import output_of, started
 from hopfield_fpga.support.progress import log
 

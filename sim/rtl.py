@@ -10,8 +10,8 @@ import numpy as np
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.protocol import Words
 from hopfield_fpga.sim.verilated import shared_library
+from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.errors import CheckFailed
-from hopfield_fpga.support.files import cached
 from hopfield_fpga.support.progress import log, progress_bar
 
 SHIM = Path(__file__).with_suffix(".cpp")

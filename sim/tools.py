@@ -8,9 +8,10 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from hopfield_fpga.support.cache import cache_root, cached
 from hopfield_fpga.support.errors import CheckFailed
-from hopfield_fpga.support.files import cache_root, cached
 from hopfield_fpga.support.processes import output_of
 from hopfield_fpga.support.progress import log
 
@@ -52,9 +53,9 @@ def _verilator_version(program: str) -> tuple[int, ...]:
 def _install(package: str, prefix: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
-    downloads, tool = cache_root() / "downloads", package.split()[0]
+    tool = package.split()[0]
 
-    async def fetch() -> None:
+    async def fetch(downloads: Path) -> None:
         records = await solve(
             ["conda-forge"],
             [package],
@@ -65,7 +66,9 @@ def _install(package: str, prefix: Path) -> None:
 
     log.warning("Downloading %s from conda-forge into %s (first use only)", tool, prefix)
     try:
-        asyncio.run(fetch())
+        # Installed files are hard links to the downloads, which would share any damage if kept.
+        with TemporaryDirectory(dir=prefix.parent) as downloads:
+            asyncio.run(fetch(Path(downloads)))
     except Exception as error:  # rattler's errors share no base class
         raise CheckFailed(f"could not download {tool} ({error}): put one on PATH") from None
 

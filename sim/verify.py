@@ -16,8 +16,9 @@ from typing import Any
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.tools import tool_environment
+from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.errors import CheckFailed, InputError, one_of, whole_number
-from hopfield_fpga.support.files import cached, replacing
+from hopfield_fpga.support.files import replacing
 from hopfield_fpga.support.progress import log, progress_bar
 
 SIMULATORS = {"verilator": "verilator", "icarus": "iverilog"}

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hopfield_fpga.sim.tools import run_tool
-from hopfield_fpga.support.files import cached
+from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.progress import log
 
 # Amaranth relies on Verilog's own rules for widths and for missing cases.

@@ -13,8 +13,8 @@ from hopfield_fpga.boards import toolchain
 from hopfield_fpga.boards.flash import SOURCES, locate
 from hopfield_fpga.link.ports import DENIED, bridge_ports
 from hopfield_fpga.sim import tools
+from hopfield_fpga.support.cache import cache_root
 from hopfield_fpga.support.errors import CheckFailed
-from hopfield_fpga.support.files import cache_root
 
 OK, ABSENT, BROKEN = "ok", "absent", "broken"  # what is absent is optional, or comes on first use
 
