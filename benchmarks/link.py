@@ -42,7 +42,8 @@ def load_row(graph: Path) -> list[str]:
     program.load(weights + weights.T, np.zeros(size))
     start = time.process_time()
     sent = wire_bytes(config, program.words, 0)
-    coding, link = time.process_time() - start, Cost(0, sent, config.clock_mhz).link_seconds
+    coding = time.process_time() - start
+    link = Cost(0, sent, config.clock_mhz, config.link_baud).link_seconds
     plain = 4 * len(program.words)
     return [graph.stem, f"{plain:,}", f"{sent:,}", f"{1e3 * link:.0f}", f"{1e3 * coding:.1f}"]
 

@@ -68,6 +68,26 @@ def test_an_override_drops_only_a_geometry_that_no_longer_fits():
     assert CoreConfig.preset("icebreaker", lanes=2).field_memory == "registers"
 
 
+@pytest.mark.parametrize(
+    ("change", "key", "value"),
+    [
+        ({"lanes": 6}, "window", 2),
+        ({"window": 32, "neurons": 32}, "lanes", 32),
+        ({"replicas": 2}, "field_memory", "ram"),
+        ({"weight_bits": 1}, "self_feedback", False),
+    ],
+)
+def test_a_setting_that_a_change_makes_impossible_takes_its_default(change, key, value):
+    start = {"lanes": 16, "window": 8, "field_memory": "registers", "self_feedback": True}
+    expected = CoreConfig(**start | change | {key: value})
+    assert CoreConfig.from_settings(start, **change) == expected
+
+
+def test_a_change_does_not_excuse_a_misspelt_setting():
+    with pytest.raises(InputError, match="field_memory must be one of"):
+        CoreConfig.from_settings({"field_memory": "regsiters"}, neurons=8)
+
+
 @given(st.integers(2, 2048), st.integers(1, 16), st.integers(2, 24), st.booleans())
 def test_no_width_can_overflow(neurons, weight_bits, bias_bits, continuous):
     config = CoreConfig(neurons, weight_bits, bias_bits=bias_bits, continuous=continuous)

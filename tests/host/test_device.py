@@ -96,3 +96,14 @@ def test_weights_read_back_as_they_were_loaded(bits):
 
 def test_no_cues_give_no_results(device):
     assert device.recall(np.zeros((0, 10))).states.shape == (0, 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "baud"),
+    [({}, 3_000_000), ({"clock_mhz": 20}, 2_000_000), ({"clock_mhz": 0.01}, 115_200)],
+)
+def test_link_time_is_at_the_rate_that_the_clock_allows(settings, baud):
+    device = Device(CoreConfig(16, **settings))
+    device.load(1 - np.eye(4))
+    cost = device.recall(np.ones(4)).cost
+    assert cost.link_seconds == 10 * cost.link_bytes / baud

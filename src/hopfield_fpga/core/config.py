@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from importlib.resources import files
-from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,7 +38,8 @@ CHOICES = {
     "field_memory": ("ram", "registers"),
     "weight_load": ("full", "triangle"),
 }
-GEOMETRY = ("window", "self_feedback", "field_memory", "lanes")
+# A change to a core can make these impossible. Each may limit those after it.
+YIELDING = ("lanes", "window", "field_memory", "self_feedback")
 AUTO: Any = None  # the value is worked out from the other parameters
 
 
@@ -87,6 +87,7 @@ class CoreConfig:
     field_memory: str = "ram"
     clock_mhz: float = field(default=100.0, compare=False)
     weight_load: str = "full"
+    link_baud: int = field(default=3_000_000, compare=False)
 
     def __post_init__(self) -> None:
         automatic = {
@@ -130,17 +131,22 @@ class CoreConfig:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], **overrides: Any) -> Self:
-        """Applies `overrides` to `settings`, dropping what geometry they make impossible."""
+        """Applies `overrides` to `settings`.
+
+        Each YIELDING setting in turn is kept if it is still possible, and else takes its default.
+        """
         if unknown := {*settings, *overrides} - {*cls.keys()}:
             raise InputError(f"unknown key {min(unknown)!r}; the keys are {', '.join(cls.keys())}")
-        geometry = [key for key in GEOMETRY if key in settings and overrides]
-        for count in range(len(geometry)):
-            for dropped in combinations(geometry, count):
+        if not overrides:
+            return cls(**settings)
+        kept = {key: value for key, value in settings.items() if key not in YIELDING} | overrides
+        for key in YIELDING:
+            if key not in kept and settings.get(key) is not AUTO:
+                value = _checked(key, settings[key])
                 with suppress(InputError):
-                    return cls(
-                        **{k: v for k, v in settings.items() if k not in dropped} | overrides
-                    )
-        return cls(**{k: v for k, v in settings.items() if k not in geometry} | overrides)
+                    cls(**kept, **{key: value})
+                    kept[key] = value
+        return cls(**kept)
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -272,6 +278,8 @@ class CoreConfig:
 def _checked(name: str, value: Any) -> Any:
     if name in RANGES:
         return whole_number(name, value, *RANGES[name])
+    if name == "link_baud":
+        return whole_number(name, value, 1, 10**9)
     if name in CHOICES:
         return one_of(name, value, {choice: choice for choice in CHOICES[name]})
     if name in FEATURES:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from hopfield_fpga import protocol
 from hopfield_fpga.core.config import ceil_div
 from hopfield_fpga.core.network import Quantised, Spins, as_spins, real_array
-from hopfield_fpga.host.driver import EXCHANGE_TRIALS, Driver, Replies
+from hopfield_fpga.host.driver import EXCHANGE_TRIALS, Driver, Replies, locked
 from hopfield_fpga.host.results import Cost, Results, Trace
 from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Tie, Update, Words
 from hopfield_fpga.protocol.program import Program
@@ -33,6 +33,7 @@ QUENCH_SWEEPS = 100
 class Device(Driver):
     """A core on the `model`, `rtl` or `board` backend. A board reports its own configuration."""
 
+    @locked
     def recall(
         self,
         cues: ArrayLike,
@@ -93,6 +94,7 @@ class Device(Driver):
                 traces.append(self._read_trace(reply, stride=1))
         return self._results(replies, traces, before)
 
+    @locked
     def anneal(
         self,
         temperatures: Sequence[float],
@@ -169,6 +171,7 @@ class Device(Driver):
             interrupted = True
         return replace(self._results(replies, traces, before, owners), interrupted=interrupted)
 
+    @locked
     def erase(self, neurons: int) -> None:
         """Starts an empty network for `learn`, without sending any weights."""
         self.require("learning")
@@ -178,12 +181,12 @@ class Device(Driver):
         program.send(Opcode.BIASES, payload=np.zeros(size))
         program.run(Mode(update=Update.ERASE))
         program.read(Opcode.READ_STATUS)
-        self.execute(program)
-        self._network = Quantised(
-            np.zeros((size, size), np.int16), np.zeros(size, np.int32), 1.0, 0.0, 0, 0
-        )
-        self._diagonal_loaded = True
+        self._in_core, self._jobs = None, self._jobs + 1
+        self._exchange(program)
+        weights, biases = np.zeros((size, size), np.int16), np.zeros(size, np.int32)
+        self._note_in_core(Quantised(weights, biases, 1.0, 0.0, 0, 0))
 
+    @locked
     def learn(
         self,
         patterns: ArrayLike,
@@ -220,7 +223,8 @@ class Device(Driver):
                 learning = bool(self._status(self.execute(program))["learned"].any())
                 done += 1
                 bar.update()
-        self._network = replace(self.network, weights=self.read_weights().astype(np.int16))
+        self._in_core = replace(self.network, weights=self.read_weights().astype(np.int16))
+        self._loaded.update(self._in_core)
         return done
 
     def noisy_mode(self, rule: str, update: str) -> Mode:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Self
+from functools import wraps
+from threading import RLock, current_thread
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +13,8 @@ from hopfield_fpga import protocol
 from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
 from hopfield_fpga.core.network import Network, Quantised, as_spins, quantise, real_array
 from hopfield_fpga.host.backends import connect
+from hopfield_fpga.host.loaded import LoadedNetworks
+from hopfield_fpga.host.probing import holds, weights_read
 from hopfield_fpga.host.results import Cost
 from hopfield_fpga.link.frames import wire_bytes
 from hopfield_fpga.protocol import Integers, Opcode, Words
@@ -24,17 +28,42 @@ Replies = dict[Opcode, Words]
 EXCHANGE_TRIALS = 1_000_000
 
 
+D = TypeVar("D", bound="Driver")
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def locked(method: Callable[Concatenate[D, P], T]) -> Callable[Concatenate[D, P], T]:
+    """Keeps other threads off the core until the method returns."""
+
+    @wraps(method)
+    def alone(self: D, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self.lock:
+            return method(self, *args, **kwargs)
+
+    return alone
+
+
 class Driver:
-    """The model, the RTL and a board all get the same command words from here."""
+    """The model, the RTL and a board all get the same command words from here.
+
+    Threads may share it. Each call runs alone, on the network that its own thread loaded.
+    A job of several calls that depend on each other runs inside `with device.lock:`.
+    """
 
     def __init__(
         self, config: CoreConfig | None = None, backend: str | None = None, port: str | None = None
     ) -> None:
         self._transport = connect(config, backend, port)
         self.config = self._transport.config
-        self.cost = Cost(0, 0, self.config.clock_mhz)  # everything since the device was opened
-        self._network: Quantised | None = None
+        # Everything since the device was opened, by every thread.
+        self.cost = Cost(0, 0, self.config.clock_mhz, self.config.link_baud)
+        self.lock = RLock()
+        self._loaded = LoadedNetworks()
+        self._in_core: Quantised | None = None
         self._diagonal_loaded = False
+        self._jobs = 0  # counts whatever may have replaced the states in the core
+        self._last_thread = current_thread()
 
     def __enter__(self) -> Self:
         return self
@@ -42,52 +71,71 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @locked
     def close(self) -> None:
         self._transport.close()
 
     @property
     def network(self) -> Quantised:
-        if self._network is None:
-            raise InputError("no network is loaded: call load() first")
-        return self._network
+        """The network on which the calling thread's jobs run."""
+        with self.lock:
+            return self._loaded.current()
 
+    @locked
     def load(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
         """Quantises a network (or a weight matrix), loads it, and says what was lost."""
-        self._write(self.adopt(network, scale), diagonal=True)
-        return self.network
+        held = self._quantised(network, scale)
+        self._loaded.set(None)  # an interrupted load leaves no usable network
+        self._write(held, diagonal=True)
+        self._loaded.set(held)
+        return held
 
+    @locked
     def adopt(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
-        """Takes it that the core holds this network already, as a baked bitstream does."""
-        network = network if isinstance(network, Network) else Network(network)
-        self._network, self._diagonal_loaded = quantise(network, self.config, scale), True
-        return self._network
+        """Checks that the core holds this network already, as a baked bitstream does."""
+        held = self._quantised(network, scale)
+        self._jobs += 1
+        if not holds(self.config, self._exchange, held):
+            raise CheckFailed("the core does not hold this network: send it with load()")
+        if not self.config.readback:  # only this makes it certain
+            return self.load(network, scale)
+        self._note_in_core(held)
+        return held
 
+    @locked
     def read_weights(self) -> Integers:
         """The integers in the weight RAM."""
         self.require("readback")
         self._use_diagonal(True)
         program = self.program()
         program.read(Opcode.READ_WEIGHTS)
-        words = self.execute(program)[Opcode.READ_WEIGHTS].reshape(program.neurons, -1)
-        weights = protocol.unpack_weights(self.config, words, self.config.readback_lanes)
-        if self.config.weight_bits == 1:
-            np.fill_diagonal(weights, 0)
-        return weights[:, : program.neurons].astype(np.int64)
+        return weights_read(program, self.execute(program)[Opcode.READ_WEIGHTS])
 
     def require(self, feature: str) -> None:
         if not getattr(self.config, feature):
             raise InputError(f"this job needs a core built with {feature}, and this one is not")
 
-    def program(self, seed: int = 0, **settings: int) -> Program:
+    @locked
+    def program(self, /, seed: int = 0, **settings: int) -> Program:
         """The start of a job, after which nothing depends on the jobs before it."""
         whole_number("seed", seed, 0, 2**64 - 1)
         state = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
         program = Program(self.config, self.network.neurons)
+        self._jobs += 1
         defaults = {"input_gain": 0, "hot_sweeps": 0, "trace_skip": 0}
         program.set(last_neuron=program.neurons - 1, seed=state, **defaults | settings)
         return program
 
+    @locked
     def execute(self, program: Program) -> Replies:
+        """Sends a program, after the calling thread's network if another has taken its place."""
+        if self._loaded and self.network is not self._in_core:
+            self._write(self.network, diagonal=True)
+        return self._exchange(program)
+
+    def _exchange(self, program: Program) -> Replies:
+        if current_thread() is not self._last_thread:
+            self._jobs, self._last_thread = self._jobs + 1, current_thread()
         words = program.words
         try:
             reply = self._transport.exchange(words, program.replies)
@@ -121,13 +169,20 @@ class Driver:
     ) -> Iterator[Replies]:
         """Runs `count` rows of about `trials` updates each, `width` at a time."""
         per_exchange = width * max(1, EXCHANGE_TRIALS // (width * trials))
-        program = self.program(seed, **settings)
+        program, job = self.program(seed, **settings), None
         with progress_bar(count, unit) as bar:
             for start in range(0, count, per_exchange):
                 rows = range(count)[start : start + per_exchange]
                 for first in range(0, len(rows), width):
                     add_batch(program, rows[first : first + width])
-                yield self.execute(program)
+                with self.lock:
+                    if job not in (None, self._jobs):
+                        raise InputError(
+                            f"another job used the device between two batches of {unit}: "
+                            "finish them first, and inside `with device.lock:` if threads share it"
+                        )
+                    replies, job = self.execute(program), self._jobs
+                yield replies
                 bar.update(len(rows))
                 program = Program(self.config, program.neurons)
 
@@ -147,20 +202,31 @@ class Driver:
             raise InputError(f"{name} must have one row or {count}, not {len(rows)}")
         return protocol.pack_bits(rows > 0)
 
+    def _quantised(self, network: Network | ArrayLike, scale: float | None) -> Quantised:
+        network = network if isinstance(network, Network) else Network(network)
+        return quantise(network, self.config, scale)
+
+    def _note_in_core(self, network: Quantised) -> None:
+        """Makes a network that is in the core, though it was not sent, the calling thread's."""
+        self._loaded.set(network)
+        self._in_core, self._diagonal_loaded = network, True
+
     def _write(self, network: Quantised, diagonal: bool) -> None:
         weights = network.weights
         if not diagonal:
             weights = weights - np.diag(weights.diagonal())
         program = Program(self.config, network.neurons)
         program.load(weights, network.biases)
-        self._network = None  # an interrupted load leaves no usable network
-        self.execute(program)
-        self._network, self._diagonal_loaded = network, diagonal
+        self._in_core, self._jobs = None, self._jobs + 1
+        self._exchange(program)
+        self._in_core, self._diagonal_loaded = network, diagonal
 
     def _use_diagonal(self, wanted: bool) -> None:
         """Under noise a neuron's own weight takes no part, so it is left out of the RAM."""
-        if wanted != self._diagonal_loaded and self.network.weights.diagonal().any():
-            self._write(self.network, wanted)
+        network = self.network
+        wrong_diagonal = wanted != self._diagonal_loaded and network.weights.diagonal().any()
+        if network is not self._in_core or wrong_diagonal:
+            self._write(network, wanted)
 
     def _energies(self, doubled: Integers) -> Any:
         left_out = 0 if self._diagonal_loaded else int(self.network.weights.trace())

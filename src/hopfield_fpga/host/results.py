@@ -1,11 +1,11 @@
 """What a job on a core gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from hopfield_fpga.core.network import Floats, Spins
 from hopfield_fpga.protocol import Integers
 
-LINK_BAUD = 3_000_000
+BITS_PER_BYTE = 10  # on the wire, with the start and stop bits
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Cost:
     cycles: int
     link_bytes: int
     clock_mhz: float
+    baud: int = field(compare=False)
 
     @property
     def core_seconds(self) -> float:
@@ -22,18 +23,18 @@ class Cost:
 
     @property
     def link_seconds(self) -> float:
-        return 10 * self.link_bytes / LINK_BAUD
+        return BITS_PER_BYTE * self.link_bytes / self.baud
 
     def __sub__(self, earlier: "Cost") -> "Cost":
-        return Cost(
-            self.cycles - earlier.cycles, self.link_bytes - earlier.link_bytes, self.clock_mhz
-        )
+        cycles, link_bytes = self.cycles - earlier.cycles, self.link_bytes - earlier.link_bytes
+        return replace(self, cycles=cycles, link_bytes=link_bytes)
 
     def __str__(self) -> str:
+        rate = f"{self.baud / 1e6:g} Mbaud" if self.baud >= 1e6 else f"{self.baud:,} baud"
         return (
             f"{self.cycles:,} cycles and {self.link_bytes:,} link bytes; projected: core "
             f"{1e3 * self.core_seconds:,.3f} ms at {self.clock_mhz:g} MHz, link "
-            f"{1e3 * self.link_seconds:,.3f} ms at {LINK_BAUD / 1e6:g} Mbaud"
+            f"{1e3 * self.link_seconds:,.3f} ms at {rate}"
         )
 
 

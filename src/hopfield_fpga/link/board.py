@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -48,7 +48,8 @@ class BoardTransport:
             self.reset()
             words = np.array([protocol.command(Opcode.IDENTIFY)], np.uint32)
             config = protocol.identified(self.exchange(words, protocol.IDENTITY_WORDS))
-            self.config = replace(config, clock_mhz=self._clock_hz / 1e6)
+            baud = self.session.port.baudrate
+            self.config = replace(config, clock_mhz=self._clock_hz / 1e6, link_baud=baud)
             _check_same(name, self.config, wanted or self.config)
         except BaseException:
             self.close()
@@ -109,7 +110,8 @@ class BoardTransport:
 
 def _check_same(name: str, found: CoreConfig, wanted: CoreConfig) -> None:
     if found != wanted:
-        key = next(key for key in found.keys() if getattr(found, key) != getattr(wanted, key))  # noqa: SIM118
+        keys = (parameter.name for parameter in fields(found) if parameter.compare)
+        key = next(key for key in keys if getattr(found, key) != getattr(wanted, key))
         raise InputError(
             f"the core on {name} has {key} = {getattr(found, key)}, not {getattr(wanted, key)}: "
             "name no core, to use the board's own, or run `hopfield flash` with this one"
