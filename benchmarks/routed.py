@@ -17,8 +17,8 @@ HEADS = ["Preset", "Core", "Clock, MHz", "Fmax, MHz", "Seed", "Logic cells", "Bl
 
 
 def board_of(preset: str) -> str | None:
-    """A preset is for the board with whose name it begins."""
-    return next((board for board in known_boards() if preset.startswith(board)), None)
+    """A preset is for the board with the longest name that begins its own."""
+    return max(filter(preset.startswith, known_boards()), key=len, default=None)
 
 
 def row(preset: str) -> list[str]:
@@ -40,9 +40,12 @@ def row(preset: str) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=sorted(filter(board_of, presets())))
+    routable = sorted(filter(board_of, presets()))
+    parser.add_argument("presets", nargs="*", default=routable, help="default: every board's")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
+    if unknown := {*args.presets} - {*routable}:
+        parser.error(f"{min(unknown)} is not one of {', '.join(routable)}")
     with ProcessPoolExecutor(args.jobs) as pool:
         rows = list(pool.map(row, args.presets))
     print(tabulate(rows, HEADS, tablefmt="github", disable_numparse=True))

@@ -36,13 +36,17 @@ _ECP5_SIZES = {
 CHIPS = {
     "ice40up5k": Chip("ice40", Resources(5280, 30, 8, 4)),
     **{f"ice40{kind}1k": Chip("ice40", Resources(1280, 16)) for kind in ("hx", "lp")},
-    **{f"ice40{kind}8k": Chip("ice40", Resources(7680, 32)) for kind in ("hx", "lp")},
+    **{  # a 4K is the same die as an 8K
+        f"ice40{kind}": Chip("ice40", Resources(7680, 32))
+        for kind in ("hx4k", "lp4k", "hx8k", "lp8k")
+    },
     **{
         f"lfe5{kind}-{size}f": Chip("ecp5", resources)
         for kind in ("u", "um", "um5g")
         for size, resources in _ECP5_SIZES.items()
     },
 }
+PACKAGES_WITHOUT_PLL = ("SWG16TR", "CM36", "CB81", "VQ100")  # all of the iCE40 1K
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,14 @@ class Board:
     uart: tuple[str, ...] = ()  # the FPGA's receive and transmit pins, if not the platform's own
     sram: tuple[str, ...] = ()  # the programmer's commands, to which the bitstream is added
     flash: tuple[str, ...] = ()
+    pull_up: tuple[str, ...] = ()  # pins that every design holds high
+    hint: str = ""  # what the user must know before programming
 
     def __post_init__(self) -> None:
-        for name in ("platform", "device", "preset"):
+        for name in ("platform", "device", "preset", "hint"):
             if not isinstance(value := getattr(self, name), str):
                 raise InputError(f"{name} must be text, not {value!r}")
-        for name in ("uart", "sram", "flash"):
+        for name in ("uart", "sram", "flash", "pull_up"):
             value = getattr(self, name)
             if not isinstance(value, list | tuple) or not all(isinstance(v, str) for v in value):
                 raise InputError(f"{name} must be a list of quoted words, not {value!r}")
@@ -68,8 +74,9 @@ class Board:
         one_of("device", self.device, CHIPS)
         if not isinstance(self.baud, int) or self.baud not in BAUDS:
             raise InputError(f"baud must be one of {', '.join(map(str, BAUDS))}, not {self.baud!r}")
-        pins = {pin.upper() for pin in self.uart if re.fullmatch(r"[A-Za-z]{0,2}[0-9]{1,3}", pin)}
-        if self.uart and not len(pins) == len(self.uart) == 2:
+        if not _distinct_pins(self.pull_up):
+            raise InputError(f"pull_up must name package pins, each once, not {list(self.pull_up)}")
+        if self.uart and not (len(self.uart) == 2 and _distinct_pins(self.uart)):
             raise InputError(
                 "uart must name two package pins, receive then transmit, such as N17 and M18, "
                 f"not {list(self.uart)}"
@@ -87,7 +94,20 @@ class Board:
         platform = _load_platform(self.platform)
         if platform.device.lower() != self.device.lower():
             raise InputError(f"{self.name}: the platform is a {platform.device}, not {self.device}")
+        if (platform.default_clk, 0) not in platform.resources:
+            raise InputError(f"{self.name}: the default clock must be a crystal on a pin")
         return platform
+
+    def clock_source(self) -> tuple[str | None, float]:
+        """The family of the PLL, if the package has one, and the oscillator's MHz."""
+        platform = self.new_platform()
+        pll = None if platform.package.upper() in PACKAGES_WITHOUT_PLL else self.chip.family
+        return pll, platform.default_clk_frequency / 1e6
+
+
+def _distinct_pins(names: tuple[str, ...]) -> bool:
+    pins = {name.upper() for name in names if re.fullmatch(r"[A-Za-z]{0,2}[0-9]{1,3}", name)}
+    return len(pins) == len(names)
 
 
 def _load_platform(reference: str) -> Any:

@@ -1,14 +1,11 @@
-"""The PLL's dividers and the UART's rate. The limits are those of icepll and ecppll."""
+"""The PLL's dividers. Frequencies are in MHz."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from hopfield_fpga.link.frames import BAUDS
 from hopfield_fpga.support.errors import InputError
-
-BAUD_TOLERANCE = 0.003
 
 
 class Clock(NamedTuple):
@@ -16,11 +13,20 @@ class Clock(NamedTuple):
     dividers: dict[str, int]  # the PLL's parameters; none if the oscillator is used as it is
 
 
-def choose_clock(family: str, oscillator_mhz: float, wanted_mhz: float) -> Clock:
+def possible_clocks(pll: str | None, oscillator_mhz: float) -> list[Clock]:
+    """What the family `pll`'s PLL can make, or only the oscillator if there is no PLL.
+
+    Of equal clocks, the first has the fastest phase detector and so the least jitter.
+    """
+    clocks = [Clock(oscillator_mhz, {})]
+    if pll:
+        clocks += (_ice40 if pll == "ice40" else _ecp5)(Fraction(oscillator_mhz))
+    return clocks
+
+
+def choose_clock(pll: str | None, oscillator_mhz: float, wanted_mhz: float) -> Clock:
     """The fastest clock that does not exceed the one wanted."""
-    settings = _ice40 if family == "ice40" else _ecp5
-    clocks = [Clock(oscillator_mhz, {}), *settings(oscillator_mhz)]
-    # Of equals, the first has the fastest phase detector and so the least jitter.
+    clocks = possible_clocks(pll, oscillator_mhz)
     slower = [clock for clock in clocks if clock.mhz <= wanted_mhz + 1e-6]
     if not slower:
         slowest = min(clock.mhz for clock in clocks)
@@ -28,31 +34,34 @@ def choose_clock(family: str, oscillator_mhz: float, wanted_mhz: float) -> Clock
     return max(slower, key=lambda clock: clock.mhz)
 
 
-def _ice40(oscillator: float) -> Iterator[Clock]:
-    for reference, feedback, shift in product(range(1, 17), range(1, 129), range(1, 7)):
-        detector, vco = oscillator / reference, oscillator * feedback / reference
-        if 10 <= detector <= 133 and 533 <= vco <= 1066 and 16 <= vco / 2**shift <= 275:
-            loop_filter = 1 + sum(detector >= edge for edge in (17, 26, 44, 66, 101))
-            dividers = {"DIVR": reference - 1, "DIVF": feedback - 1, "DIVQ": shift}
-            yield Clock(round(vco / 2**shift, 6), dividers | {"FILTER_RANGE": loop_filter})
+def _ice40(oscillator: Fraction) -> Iterator[Clock]:
+    """The limits are icepll's."""
+    for reference, feedback in product(range(1, 17), range(1, 129)):
+        detector = oscillator / reference
+        vco = detector * feedback
+        if not (oscillator <= 133 and detector >= 10 and 533 <= vco <= 1066):
+            continue
+        loop_filter = 1 + sum(detector >= edge for edge in (17, 26, 44, 66, 101))
+        for shift in range(1, 7):
+            if 16 <= (mhz := vco / 2**shift) <= 275:
+                dividers = {"DIVR": reference - 1, "DIVF": feedback - 1, "DIVQ": shift}
+                yield Clock(round(float(mhz), 6), dividers | {"FILTER_RANGE": loop_filter})
 
 
-def _ecp5(oscillator: float) -> Iterator[Clock]:
-    for reference, feedback in product(range(1, 129), range(1, 81)):
-        mhz = oscillator * feedback / reference
-        if 3.125 <= oscillator / reference <= 400 and 10 <= mhz <= 400:
-            output = round(600 / mhz)  # the middle of the VCO's 400 to 800 MHz
-            dividers = {"CLKI_DIV": reference, "CLKFB_DIV": feedback, "CLKOP_DIV": output}
-            yield Clock(round(mhz, 6), dividers | {"CLKOP_CPHASE": output - 1})
+def _ecp5(oscillator: Fraction) -> Iterator[Clock]:
+    """CLKOP only closes the loop, so CLKOS may be any whole fraction of the VCO.
 
-
-def choose_baud(clock_mhz: float, highest: int) -> tuple[int, Fraction]:
-    """The fastest rate that this clock can receive with margin, and its clocks to a bit."""
-    for baud in (baud for baud in BAUDS if baud <= highest):
-        exact = clock_mhz * 1e6 / baud
-        near = (Fraction(round(exact * parts), parts) for parts in (2**k for k in range(8)))
-        clocks = next(each for each in near if abs(each / exact - 1) <= BAUD_TOLERANCE)
-        # A fractional period moves each sample by up to a clock, so it needs more of them.
-        if clocks >= (4 if clocks.denominator == 1 else 8):
-            return baud, clocks
-    raise InputError(f"a clock of {clock_mhz:g} MHz is too slow for the serial link")
+    The limits are ecppll's, except that it lets the phase detector run below the 10 MHz it needs.
+    """
+    if oscillator > 400:
+        return
+    for reference in range(1, oscillator // 10 + 1):
+        detector = oscillator / reference
+        multipliers = [n for n in range(1, 129) if 400 <= detector * n <= 800]
+        multipliers.sort(key=lambda n: abs(detector * n - 600))  # the middle of the range first
+        for multiplier, output in product(multipliers, range(1, 81)):
+            if 10 <= (mhz := detector * multiplier / output) <= 400:
+                dividers = {"CLKI_DIV": reference, "CLKFB_DIV": 1}
+                dividers |= {"CLKOP_DIV": multiplier, "CLKOS_DIV": output}
+                no_phase_shift = {"CLKOP_CPHASE": multiplier - 1, "CLKOS_CPHASE": output - 1}
+                yield Clock(round(float(mhz), 6), dividers | no_phase_shift)

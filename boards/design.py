@@ -8,12 +8,14 @@ from typing import Self
 import numpy as np
 
 from hopfield_fpga.boards.catalogue import Board, find_board
-from hopfield_fpga.boards.clocking import Clock, choose_baud, choose_clock
+from hopfield_fpga.boards.clocking import Clock, choose_clock, possible_clocks
 from hopfield_fpga.boards.fit import check_fit
-from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.config import CoreConfig, presets
 from hopfield_fpga.core.network import Network, Quantised, Spins, quantise
 from hopfield_fpga.hw.link.player import Player, recall_script
 from hopfield_fpga.hw.link.system import System
+from hopfield_fpga.link.baud import choose_baud
+from hopfield_fpga.link.frames import BAUDS, greeting
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.sim.emulator import CLOCKS_PER_BIT, Emulator, SimulatedBoard
 from hopfield_fpga.support.errors import InputError
@@ -53,18 +55,19 @@ class Design:
         if standalone and not (memory and len(memory.patterns)):
             raise InputError("a stand-alone build needs a network that was trained on patterns")
         check_fit(config, board)
-        oscillator = board.new_platform().default_clk_frequency / 1e6
-        clock = choose_clock(board.chip.family, oscillator, config.clock_mhz)
+        clock = _clock(board, config.clock_mhz)
         if clock.mhz != config.clock_mhz:
-            log.info("The PLL makes %g MHz, not %g", clock.mhz, config.clock_mhz)
+            log.info("This board gives %g MHz, not %g", clock.mhz, config.clock_mhz)
+        baud, clocks_per_bit = choose_baud(clock.mhz, board.baud)
         baked = quantise(memory.network, config) if memory else None
         if baked:
             log.info("Baked weights: %s", baked)
         return cls(
             board,
-            replace(config, clock_mhz=clock.mhz),
+            replace(config, clock_mhz=clock.mhz, link_baud=baud),
             clock,
-            *choose_baud(clock.mhz, board.baud),
+            baud,
+            clocks_per_bit,
             baked,
             memory.patterns[:SHOWN_PATTERNS] if memory and standalone else None,
         )
@@ -81,7 +84,23 @@ class Design:
         return System(self.config, self.clocks_per_bit, self.network, player)
 
     def emulator(self) -> Emulator:
-        return Emulator(SimulatedBoard(replace(self, clocks_per_bit=CLOCKS_PER_BIT).system()))
+        board = SimulatedBoard(replace(self, clocks_per_bit=CLOCKS_PER_BIT).system())
+        return Emulator(board, self._heard)
+
+    def _heard(self, data: bytes) -> bytes:
+        """A terminal carries any rate, but the board would miss a greeting sent at another."""
+        for baud in set(BAUDS) - {self.baud}:
+            data = data.replace(greeting(baud), b"")
+        return data
+
+
+def _clock(board: Board, wanted_mhz: float) -> Clock:
+    pll, oscillator = board.clock_source()
+    # A preset's clock suits its own board's crystal, and another board may not go that slowly.
+    if any(wanted_mhz == preset.get("clock_mhz") for preset in presets().values()):
+        slowest = min(clock.mhz for clock in possible_clocks(pll, oscillator))
+        wanted_mhz = max(wanted_mhz, slowest)
+    return choose_clock(pll, oscillator, wanted_mhz)
 
 
 def noisy_cues(patterns: Spins) -> Spins:

@@ -1,5 +1,6 @@
 """Programs a board, and checks that its core answers."""
 
+import re
 import shutil
 import subprocess
 import time
@@ -55,13 +56,25 @@ def program(board: Board, bitstream: Path, persistent: bool = False) -> str:
         )
     except subprocess.TimeoutExpired:
         raise CheckFailed(f"{name} hung: unplug the board, plug it in and try again") from None
-    if result.returncode:
+    if result.returncode and not _left_after_download(result.stdout):
         said = " / ".join(result.stdout.strip().splitlines()[-3:]) or "no output"
+        hint = f"{board.hint}. " if board.hint else ""
         raise CheckFailed(
-            f"{name} failed ({said}). Check that the board is plugged in with a data cable, "
+            f"{name} failed ({said}). {hint}Check that the board is plugged in with a data cable, "
             "that no other program has it open, and that a udev rule lets you use its USB device"
         )
     return target
+
+
+def _left_after_download(output: str) -> bool:
+    """Whether dfu-util's only complaint is that the bootloader took every byte and then left.
+
+    The OrangeCrab's starts the new bitstream without waiting to be asked for its last status.
+    """
+    _, _, afterwards = output.partition("Download done.")
+    *statuses, last = afterwards.strip().splitlines() or [""]
+    accepted = all(re.search(r"dfuMANIFEST.*status\(0\)", line) for line in statuses)
+    return accepted and "unable to read DFU status after completion" in last
 
 
 def await_core(config: CoreConfig, port: str | None = None) -> str:

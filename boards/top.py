@@ -4,7 +4,8 @@ from itertools import product
 from typing import Any, NamedTuple, Self
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal
-from amaranth.build import Attrs, ResourceError
+from amaranth.build import Attrs, Resource, ResourceError
+from amaranth.build import Pins as PackagePins
 from amaranth.lib import io
 from amaranth_boards.resources import UARTResource
 
@@ -17,19 +18,21 @@ PIN_ATTRIBUTES = {
     "ecp5": Attrs(IO_TYPE="LVCMOS33", PULLMODE="UP"),
 }
 PLL_PADS = {("SG48", "35")}  # the iCE40's PLL takes over this pin's input buffer
-OWN_UART = 99  # a resource number that no platform uses
+OWN = 99  # a resource number that no platform uses
 
 
 class Pins(NamedTuple):
     clock: Any
+    pulled_up: list[Any]
     uart: Any  # none on a stand-alone design
     leds: list[Any]
 
     @classmethod
     def request(cls, design: Design, platform: Any) -> Self:
         clock = platform.request(platform.default_clk, dir="-")
+        pulled_up = [_pulled_up(design.board, platform, pin) for pin in design.board.pull_up]
         uart = None if design.standalone else _uart(design.board, platform)
-        return cls(clock, uart, _leds(platform))
+        return cls(clock, pulled_up, uart, _leds(platform))
 
 
 class Top(Elaboratable):
@@ -46,6 +49,8 @@ class Top(Elaboratable):
             m.submodules.rx = rx = io.Buffer("i", uart.rx)
             m.submodules.tx = tx = io.Buffer("o", uart.tx)
             m.d.comb += [system.rx.eq(rx.i), tx.o.eq(system.tx)]
+        for number, pin in enumerate(self.pins.pulled_up):
+            m.submodules[f"pull_up_{number}"] = io.Buffer("i", pin)
         for number, (level, pin) in enumerate(zip(system.leds, self.pins.leds, strict=False)):
             m.submodules[f"led_{number}"] = led = io.Buffer("o", pin)
             m.d.comb += led.o.eq(level)
@@ -56,7 +61,8 @@ class Top(Elaboratable):
         dividers = {f"p_{name}": value for name, value in self.design.clock.dividers.items()}
         ice40 = self.design.board.chip.family == "ice40"
         port = self.pins.clock
-        on_pad = dividers and (platform.package, port.io.metadata[0].name) in PLL_PADS
+        pad = port.io.metadata[0].name if isinstance(port, io.SingleEndedPort) else None
+        on_pad = dividers and (platform.package, pad) in PLL_PADS
         if not on_pad:
             m.submodules.oscillator = oscillator = io.Buffer("i", port)
         if not dividers:
@@ -75,6 +81,7 @@ class Top(Elaboratable):
                 o_LOCK=locked,
             )
         else:
+            feedback = Signal()
             m.submodules.pll = Instance(
                 "EHXPLLL",
                 **dividers,
@@ -84,23 +91,35 @@ class Top(Elaboratable):
                 a_MFG_GMCREF_SEL="2",
                 p_FEEDBK_PATH="CLKOP",
                 p_CLKOP_ENABLE="ENABLED",
+                p_CLKOS_ENABLE="ENABLED",
                 i_RST=0,
                 i_STDBY=0,
                 i_CLKI=oscillator.i,
-                i_CLKFB=ClockSignal(),
-                o_CLKOP=ClockSignal(),
+                i_CLKFB=feedback,
+                o_CLKOP=feedback,
+                o_CLKOS=ClockSignal(),
                 o_LOCK=locked,
             )
         return locked
+
+
+def _pulled_up(board: Board, platform: Any, pin: str) -> Any:
+    """An input with a pull-up, so that nothing is harmed if another chip drives the pin."""
+    name, attributes = f"pull_up_{pin.lower()}", PIN_ATTRIBUTES[board.chip.family]
+    platform.add_resources([Resource(name, OWN, PackagePins(pin.upper(), dir="i"), attributes)])
+    try:
+        return platform.request(name, OWN, dir="-")
+    except ResourceError as error:
+        raise InputError(f"{board.name} cannot pull up {pin}: {error}") from None
 
 
 def _uart(board: Board, platform: Any) -> Any:
     if board.uart:
         rx, tx = (pin.upper() for pin in board.uart)
         attributes = PIN_ATTRIBUTES[board.chip.family]
-        platform.add_resources([UARTResource(OWN_UART, rx=rx, tx=tx, attrs=attributes)])
+        platform.add_resources([UARTResource(OWN, rx=rx, tx=tx, attrs=attributes)])
     try:
-        return platform.request("uart", OWN_UART if board.uart else 0, dir="-")
+        return platform.request("uart", OWN if board.uart else 0, dir="-")
     except ResourceError as error:
         raise InputError(
             f"{board.name} has no usable UART ({error}): name two free pins with --uart RX TX"

@@ -1,9 +1,12 @@
+import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from hopfield_fpga import CoreConfig, InputError
-from hopfield_fpga.boards.build import Flow
+from hopfield_fpga import CoreConfig, InputError, train
+from hopfield_fpga.boards.build import Flow, build
 from hopfield_fpga.boards.catalogue import find_board, known_boards
 from hopfield_fpga.boards.design import Design
 
@@ -38,6 +41,57 @@ def test_unusual_boards_get_their_pins(name, pins, tiny):
     assert all(text.count(f'SITE "{pin}"') == 1 for pin in pins)
 
 
+@pytest.mark.parametrize("standalone", [False, True])
+@pytest.mark.parametrize("name", [name for name in known_boards() if name.startswith("ulx3s")])
+def test_a_ulx3s_pulls_up_the_esp32s_gpio0_of_both_revisions(name, standalone, tiny):
+    memory = train([[1, 1, -1, -1]], weight_bits=2) if standalone else None
+    design = Design.of(name, CoreConfig.from_toml(tiny[-1]), memory, standalone)
+    text = Flow(design)._files["top.lpf"]
+    for pin in ("L2", "F1"):
+        assert re.search(f'SITE "{pin}";\\s+IOBUF .* PULLMODE=UP', text)
+
+
+def test_nextpnr_derives_the_ecp5s_clock_and_keeps_the_pull_ups(tiny):
+    routed = build("ulx3s-25f", CoreConfig.from_toml(tiny[-1], clock_mhz=90))
+    (clock,) = json.loads((routed.folder / "report.json").read_text())["fmax"].values()
+    assert clock["constraint"] == pytest.approx(90, 1e-3)
+    assert (routed.folder / "top.config").read_text().count("PULLMODE UP") == 2
+
+
+def test_the_manuals_board_builds(hopfield, mock_tools):
+    page = (Path(__file__).parents[2] / "docs" / "boards.md").read_text(encoding="utf-8")
+    example = re.search(r"## Adding a board.*?```toml\n(.*?)```", page, re.DOTALL)[1]
+    Path("mine.toml").write_text(example)
+    built = hopfield("build", "--board", "mine.toml", "--seed", 10)  # the mock reaches 16 MHz
+    assert (built["clock_mhz"], built["baud"]) == (16, 1_000_000)
+    refusal = hopfield("build", "--board", "mine.toml", "--clock-mhz", 12, status=2)
+    assert "slowest clock is 16 MHz" in refusal
+
+
+@pytest.mark.parametrize(
+    ("platform", "mhz"),
+    [
+        ("nandland_go:NandlandGoPlatform", 25),  # its package has no PLL
+        ("blackice_ii:BlackIceIIPlatform", 16.015625),  # 100 MHz x 41 / 4 / 64
+        ("versa_ecp5:VersaECP5Platform", 12),  # a differential clock
+    ],
+)
+def test_a_preset_runs_on_a_board_with_another_crystal(tmp_path, platform, mhz):
+    path = tmp_path / "mine.toml"
+    path.write_text(f'platform = "amaranth_boards.{platform}"\npreset = "icestick"')
+    design = Design.of(path)
+    assert design.clock.mhz == mhz
+    Flow(design)
+
+
+def test_a_board_with_no_crystal_is_refused(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        'platform = "amaranth_boards.upduino_v3:UpduinoV3Platform"\npreset = "icestick"'
+    )
+    with pytest.raises(InputError, match="must be a crystal"):
+        Design.of(path)
+
+
 def test_a_board_of_the_users_own(tmp_path, tiny):
     (tmp_path / "mine.py").write_text(PLATFORM)
     path = tmp_path / "mine.toml"
@@ -56,6 +110,7 @@ def test_a_board_of_the_users_own(tmp_path, tiny):
         ('like = "icestick"\nbauds = 1', "unknown key 'bauds'"),
         ('like = "icestick"\nflash = "iceprog"', "list of quoted words"),
         ('like = "icestick"\nuart = ["1", "1"]', "two package pins"),
+        ('like = "icestick"\npull_up = ["1 2"]', "pull_up must name package pins"),
         ('platform = "nowhere:Nothing"', "cannot load the platform"),
         ('platform = "amaranth_boards.arty_a7:ArtyA7_35Platform"', "device must be one of"),
     ],

@@ -1,27 +1,56 @@
+from fractions import Fraction
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hopfield_fpga.boards.clocking import choose_baud, choose_clock
+from hopfield_fpga import CoreConfig, Device
+from hopfield_fpga.boards.catalogue import known_boards
+from hopfield_fpga.boards.clocking import choose_clock, possible_clocks
+from hopfield_fpga.boards.design import Design
+from hopfield_fpga.core.config import presets
+from hopfield_fpga.link.baud import choose_baud
 
 
-def test_the_dividers_that_icepll_and_ecppll_give():
+def test_the_dividers_that_icepll_gives():
     assert choose_clock("ice40", 12, 36) == (
         36,
         {"DIVR": 0, "DIVF": 47, "DIVQ": 4, "FILTER_RANGE": 1},
     )
-    for mhz, dividers in {90: [5, 18, 7], 100: [1, 4, 6]}.items():
-        assert list(choose_clock("ecp5", 25, mhz).dividers.values())[:3] == dividers
     assert choose_clock("ice40", 12, 15) == (12, {})
 
 
-@given(st.sampled_from([25, 48, 100]), st.floats(20, 400))
-def test_an_ecp5_clock_is_legal_and_never_above_the_one_wanted(oscillator, wanted):
-    mhz, dividers = choose_clock("ecp5", oscillator, wanted)
-    assert 0.8 * wanted < mhz <= wanted + 1e-6
-    if dividers:
-        assert mhz == pytest.approx(oscillator * dividers["CLKFB_DIV"] / dividers["CLKI_DIV"])
-        assert 400 <= mhz * dividers["CLKOP_DIV"] <= 800
+@pytest.mark.parametrize("oscillator", [8, 10, 12, 25, 27, 48, 100, 200])
+def test_every_ecp5_clock_is_within_the_plls_limits(oscillator):
+    for mhz, dividers in possible_clocks("ecp5", oscillator)[1:]:
+        detector = Fraction(oscillator, dividers["CLKI_DIV"])
+        vco = detector * dividers["CLKFB_DIV"] * dividers["CLKOP_DIV"]
+        assert 10 <= detector <= 400 and 400 <= vco <= 800
+        assert 10 <= mhz <= 400 and mhz == pytest.approx(vco / dividers["CLKOS_DIV"])
+        assert all(0 <= value <= 128 for value in dividers.values())
+
+
+@pytest.mark.parametrize("oscillator", [8, 12, 16, 25, 48, 100, 200])
+def test_every_ice40_clock_is_within_the_plls_limits(oscillator):
+    for mhz, dividers in possible_clocks("ice40", oscillator)[1:]:
+        detector = Fraction(oscillator, dividers["DIVR"] + 1)
+        vco = detector * (dividers["DIVF"] + 1)
+        assert 10 <= detector <= oscillator <= 133 and 533 <= vco <= 1066
+        assert 16 <= mhz <= 275 and mhz == pytest.approx(vco / 2 ** dividers["DIVQ"])
+        assert dividers["DIVR"] < 16 and dividers["DIVF"] < 128 and 1 <= dividers["DIVQ"] <= 6
+
+
+@given(st.sampled_from([25, 48, 100]), st.floats(20, 200))
+def test_an_ecp5_clock_is_close_to_the_one_wanted_and_never_above(oscillator, wanted):
+    assert 0.97 * wanted < choose_clock("ecp5", oscillator, wanted).mhz <= wanted + 1e-6
+
+
+@pytest.mark.parametrize("preset", sorted(presets().keys() - {"default"}))
+def test_a_preset_gets_its_clock_exactly_and_the_model_assumes_its_boards_baud(preset):
+    config = CoreConfig.preset(preset)
+    design = Design.of(max(filter(preset.startswith, known_boards()), key=len), config)
+    assert design.clock.mhz == config.clock_mhz
+    assert Device(config).cost.baud == design.baud
 
 
 @given(st.floats(12, 300))

@@ -10,7 +10,11 @@ from hopfield_fpga.boards.fit import boards_for, check_fit
 
 
 def test_which_boards_fit():
-    assert boards_for(CoreConfig.preset("ulx3s-85f")) == ["ulx3s-85f", "ecpix5-85f"]
+    assert boards_for(CoreConfig.preset("ulx3s-85f")) == [
+        "ulx3s-85f",
+        "ecpix5-85f",
+        "ecpix5-85f-r03",
+    ]
     assert boards_for(CoreConfig.preset("icebreaker-512")) == ["icebreaker", "icesugar"]
     assert boards_for(CoreConfig(neurons=2048, weight_bits=2, lanes=16)) == []
 
@@ -33,5 +37,5 @@ def test_it_needs_no_amaranth():
 
 def test_the_boards_verb(hopfield):
     boards = hopfield("boards")["boards"]
-    assert len(boards) == 11
+    assert len(boards) == 12
     assert all(board["largest"]["neurons"] >= board["default"]["neurons"] for board in boards)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from hopfield_fpga import CoreConfig, Device
+from hopfield_fpga import CheckFailed, CoreConfig, Device
 from hopfield_fpga.boards import flash
 from hopfield_fpga.boards.catalogue import find_board
+from hopfield_fpga.boards.design import Design
 
 
 @pytest.fixture
@@ -57,6 +58,72 @@ def test_a_missing_programmer_is_noticed_before_the_build(hopfield, mock_tools, 
 def test_a_failing_programmer_is_quoted(hopfield, mock_tools, iceprog, tiny):
     iceprog.write_text("#!/bin/sh\necho 'no FTDI device' >&2\nexit 2\n")
     assert "(no FTDI device). Check that the board" in hopfield("flash", *tiny, status=1)
+
+
+@pytest.fixture
+def programmer(tmp_path, monkeypatch):
+    """Programs a board with a mock that prints `output`, and gives the mock's arguments."""
+
+    def program(board, output="", status=0, persistent=False):
+        path = tmp_path / "programmer"
+        path.write_text(f'#!/bin/sh\necho "$@" > "$0.arguments"\ncat "$0.output"\nexit {status}\n')
+        path.chmod(0o755)
+        path.with_suffix(".output").write_text(output)
+        for variable in ("DFU_UTIL", "OPENFPGALOADER"):
+            monkeypatch.setenv(variable, str(path))
+        flash.program(find_board(board), tmp_path / "top.bit", persistent)
+        return " ".join(path.with_suffix(".arguments").read_text().split()[:-1])
+
+    return program
+
+
+@pytest.mark.parametrize(
+    ("board", "persistent", "arguments"),
+    [
+        ("orangecrab", False, "-d 1209:5af0 -a 0 -D"),
+        ("colorlight-5a75b", False, "-c ft232 -m"),
+        ("colorlight-5a75b", True, "-c ft232 -f --unprotect-flash"),
+        ("ecpix5-85f-r03", False, "-c ft4232 -m"),
+    ],
+)
+def test_the_programmers_arguments(programmer, board, persistent, arguments):
+    assert programmer(board, persistent=persistent) == arguments
+
+
+DONE = "Download [=====] 100%\nDownload done.\n"
+ACCEPTED = "DFU state(7) = dfuMANIFEST, status(0) = No error condition is present\n"
+GONE = "dfu-util: unable to read DFU status after completion (LIBUSB_ERROR_NO_DEVICE)\n"
+
+
+@pytest.mark.parametrize("output", [DONE + ACCEPTED + GONE, DONE + GONE])
+def test_a_bootloader_may_leave_after_a_good_download(programmer, output):
+    assert programmer("orangecrab", output, status=74)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "dfu-util: No DFU capable USB device available",
+        "Download [==   ] 40%\ndfu-util: Error during download get_status",
+        DONE
+        + "DFU state(10) = dfuERROR, status(7) = Programmed memory failed verification\n"
+        + GONE,
+        DONE + "dfu-util: Error sending completion packet",
+        DONE,
+        GONE,
+    ],
+)
+def test_any_other_failure_of_dfu_util_is_one_and_names_the_button(programmer, output):
+    with pytest.raises(CheckFailed, match="Hold the OrangeCrab's button"):
+        programmer("orangecrab", output, status=74)
+
+
+def test_the_emulator_answers_at_its_boards_baud(tiny):
+    design = Design.of("icesugar", CoreConfig.from_toml(tiny[-1]))
+    with design.emulator() as emulator, Device(port=emulator.port) as device:
+        device.load([[0, -1], [-1, 0]])
+        assert device.cost.link_seconds == 10 * device.cost.link_bytes / 115_200
+        assert str(device.cost).endswith("at 115,200 baud")
 
 
 def test_a_board_with_no_programmer():

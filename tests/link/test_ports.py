@@ -8,12 +8,31 @@ from hopfield_fpga import CheckFailed
 from hopfield_fpga.link import ports
 
 
-def test_only_the_serial_channels_of_known_bridges_are_offered(monkeypatch):
-    def port(name, ids, location):
-        info = ListPortInfo(name, skip_link_detection=True)
-        (info.vid, info.pid), info.location = ids, location
-        return info
+def port(name, ids, location, serial_number=None):
+    info = ListPortInfo(name, skip_link_detection=True)
+    (info.vid, info.pid), info.location, info.serial_number = ids, location, serial_number
+    return info
 
+
+@pytest.mark.parametrize(
+    ("jtag", "uart"),
+    [
+        (("/dev/ttyUSB0", "1-1:1.0", "FT12A"), ("/dev/ttyUSB1", "1-1:1.1", "FT12A")),
+        (("/dev/cu.usbserial-12A0", "20-1", "12A"), ("/dev/cu.usbserial-12A1", "20-1", "12A")),
+        (("/dev/cu.usbserial-120A", "20-1", "120"), ("/dev/cu.usbserial-120B", "20-1", "120")),
+        (("COM9", None, "FT12A"), ("COM10", None, "FT12B")),
+    ],
+    ids=["Linux", "macOS", "macOS with FTDI's driver", "Windows"],
+)
+@pytest.mark.parametrize("bridge", [ports.FT2232H, ports.FT4232H])
+def test_the_jtag_channel_is_passed_over_on_every_system(monkeypatch, bridge, jtag, uart):
+    present = [port(name, bridge, *details) for name, *details in (jtag, uart)]
+    present.append(port(f"{jtag[0]}0", ports.FT231X, *jtag[1:]))  # which has only one channel
+    monkeypatch.setattr(ports, "comports", lambda: present)
+    assert set(ports.bridge_ports()) == {uart[0], present[-1].device}
+
+
+def test_only_the_serial_channels_of_known_bridges_are_offered(monkeypatch):
     present = [
         port("built-in", (None, None), None),
         port("printer", (0x1A86, 0x7523), "1-3"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from hopfield_fpga.boards.bitstream import BITSTREAM, SUFFIXES
 from hopfield_fpga.boards.catalogue import Board, find_board
+from hopfield_fpga.boards.clocking import choose_clock
 from hopfield_fpga.cli.options import add_core_options, chosen_core
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.core.config import CoreConfig
@@ -48,6 +49,8 @@ def chosen_design(args: Namespace) -> tuple[Board, CoreConfig, Memory | None]:
     config = chosen_core(args, board.preset)
     if args.clock_mhz is not None:
         config = replace(config, clock_mhz=args.clock_mhz)
+        # Unlike a preset's clock, this one is refused if the board cannot go so slowly.
+        choose_clock(*board.clock_source(), config.clock_mhz)
     return board, config, load_memory(args.network) if args.network else None
 
 

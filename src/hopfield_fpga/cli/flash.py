@@ -6,6 +6,7 @@ from hopfield_fpga.boards.catalogue import find_board
 from hopfield_fpga.boards.flash import await_core, program, programmer
 from hopfield_fpga.cli.build import add_build_options, build_chosen, describe
 from hopfield_fpga.cli.report import Report
+from hopfield_fpga.support.progress import log
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    programmer(find_board(args.board), args.persistent)  # before a build that may take an hour
+    board = find_board(args.board)
+    programmer(board, args.persistent)  # before a build that may take an hour
+    if board.hint:
+        log.info("%s", board.hint)
     routed = build_chosen(args)
     design, built = routed.design, describe(routed, routed.bitstream)
     target = program(design.board, routed.bitstream, args.persistent)

@@ -75,6 +75,11 @@ class Frame(NamedTuple):
         return body + CHECK.pack(zlib.crc32(body[1:]))
 
 
+def greeting(baud: int) -> bytes:
+    """What the host sends at each rate in turn, until the board answers."""
+    return Frame(BAUDS.index(baud), Flag.RESET).encode(HOST_START)
+
+
 class Decoder:
     """Picks the intact frames out of a stream of bytes, however it is cut up or damaged."""
 

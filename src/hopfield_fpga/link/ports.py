@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from serial import Serial, SerialException
 from serial.tools.list_ports import comports
+from serial.tools.list_ports_common import ListPortInfo
 
 from hopfield_fpga.link.frames import BAUDS
 from hopfield_fpga.support.errors import CheckFailed
@@ -32,8 +33,17 @@ def bridge_ports() -> list[str]:
         port.device
         for port in sorted(comports(), reverse=True)
         if (port.vid, port.pid) in BRIDGES
-        and not ((port.vid, port.pid) in (FT2232H, FT4232H) and str(port.location).endswith(".0"))
+        and not ((port.vid, port.pid) in (FT2232H, FT4232H) and _is_first_channel(port))
     ]
+
+
+def _is_first_channel(port: ListPortInfo) -> bool:
+    """Each system gives an FTDI channel's number in another place."""
+    if ":" in (port.location or ""):  # Linux ends the location with the USB interface
+        return str(port.location).endswith(".0")
+    if port.device.startswith("/dev/cu."):  # macOS: Apple's driver counts from 0, FTDI's from A
+        return port.device.endswith(("0", "A"))
+    return (port.serial_number or "").endswith("A")  # FTDI's Windows driver adds a letter
 
 
 def open_port(name: str) -> Serial:

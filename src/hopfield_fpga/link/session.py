@@ -16,6 +16,7 @@ from hopfield_fpga.link.frames import (
     Decoder,
     Flag,
     Frame,
+    greeting,
 )
 from hopfield_fpga.support.errors import CheckFailed
 
@@ -43,13 +44,12 @@ class Session:
         """Greets the board at each rate. An answer's sequence number says which it heard."""
         self.port.reset_input_buffer()
         for search in range(SEARCHES):
-            for sequence, baud in enumerate(BAUDS):
+            for baud in BAUDS:
                 try:
                     self.port.baudrate = baud
                 except (ValueError, OSError, NotImplementedError):  # the bridge lacks this rate
                     continue
-                data = Frame(sequence, Flag.RESET).encode(HOST_START)
-                data = self._filler() + data if search else data
+                data = self._filler() + greeting(baud) if search else greeting(baud)
                 self.port.write(data)
                 while answer := self._receive(FIRST_WAIT * 2**search + 10 * len(data) / baud):
                     if Flag.RESET in answer.flags and answer.sequence < len(BAUDS):

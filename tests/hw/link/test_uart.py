@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 from amaranth.sim import Simulator
 
-from hopfield_fpga.boards.clocking import choose_baud
 from hopfield_fpga.hw.link.uart import Uart
+from hopfield_fpga.link.baud import choose_baud
 
 MESSAGE = [0x55, 0x00, 0xFF, 0x80, 0x7F, 0xAA, 0x01, 0x80]
 LEVELS = [(0x200 | byte << 1) >> bit & 1 for byte in MESSAGE for bit in range(10)]
