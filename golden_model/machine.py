@@ -1,157 +1,109 @@
-"""What the compiled kernel works on: the core's memories, and one run's settings."""
+"""The memories that a run works on, and the settings that every rule shares."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from hopfield_fpga.core.activation import level_edges
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
-
-Array = NDArray[Any]
-F = TypeVar("F", bound=Callable[..., Any])
-VECTOR = 64  # bytes in a cache line, and in the widest vector register
-
-
-def compiled(function: F) -> F:
-    """Kernel code allocates nothing, and reference counts would cost more than a flip does."""
-    return njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, error_model="numpy")(  # type: ignore[call-overload]
-        function
-    )
-
-
-REPLICA = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            *("energy", "best_energy", "at_best", "flips", "sweeps", "status"),
-            *("neuron", "pending", "first", "changed", "done"),  # the scanner's next turn
-            *("count", "walk", "stride", "key"),  # its random order
-        )
-    ],
-    align=True,
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.golden_model.cpu.vectors import (
+    Array,
+    aligned_zeros,
+    narrowest_types,
+    padded_length,
 )
-SCALARS = np.dtype(
-    [("generator", np.uint64)]
-    + [
-        (name, np.int64)
-        for name in (
-            *("temperature", "trace_length", "trace_wait", "learned", "events"),
-            *("noise_cycle", "noise_fill", "coolings_due", "coolings_done"),
-            "spread",
-        )
-    ],
-    align=True,
+
+
+def record(*names: str, **other_types: type) -> np.dtype[Any]:
+    """The type of a record of integers. Compiled code can change a record, but not a tuple."""
+    return np.dtype([*((name, np.int64) for name in names), *other_types.items()], align=True)
+
+
+REPLICA = record(
+    "energy",  # twice E, which is an integer even with self-feedback
+    "best_energy",
+    "at_best",  # the present state is the best one
+    "flips",
+    "sweeps",
+    "status",
 )
-CIRCUIT = np.dtype(
-    [(name, np.int64) for name in ("potential", "level", "drive", "leak", "step")], align=True
+CIRCUIT = record(
+    "potential",
+    "level",  # the output, from -levels to levels
+    "drive",  # the weight of the field in an Euler step
+    "leak",  # the weight of the potential
 )
-# One row-add, for the cycle-by-cycle comparison. `step` is what the neuron's output moves by.
-EVENT = np.dtype(
-    [(name, np.int64) for name in ("cycle", "replica", "neuron", "step", "cue", "field", "energy")],
-    align=True,
+SCALARS = record(
+    "temperature",
+    "spread",  # u0, the reciprocal of a continuous neuron's gain
+    "learned",  # the last pattern corrected a neuron
+    "trace_length",
+    "trace_wait",  # entries still to pass over
+    "events",
+    "timed_events",  # those that the timetable has given a cycle
+    generator=np.uint64,  # the state of the random generator
+)
+# One move of a neuron, as the monitor port shows it.
+EVENT = record(
+    "cycle",
+    "replica",
+    "neuron",
+    "step",  # what its output moved by
+    "cue",  # the move was part of loading a cue
+    "field",
+    "energy",
 )
 
 
 class Machine(NamedTuple):
-    weights: Array
-    sums: Array  # W s, for each replica
-    offsets: Array  # bias plus external input
-    states: Array  # -1 or +1
-    best_states: Array  # out of date while `at_best`
-    cues: Array
-    frozen: Array
-    wants: Array  # a block's decisions; between sweeps, the last sweep's
-    replicas: Array
-    scalars: Array
-    trace: Array  # neuron and energy
-    samples: Array  # noise, oldest first
-    coolings: Array  # cycles at which the temperature is due to fall
-    circuit: Array  # the continuous neurons
-    edges: Array  # of their output levels
-    events: Array
-    event_sums: Array  # the replica's, after each event
+    weights: Array  # W, by [neuron, neuron]
+
+    # By [replica, neuron].
+    states: Array  # s, which is -1 or +1
+    sums: Array  # W s, which the accumulators hold
+    offsets: Array  # the bias plus any external input
+    cues: Array  # the states to start from
+    clamped: Array  # the neurons that may not flip in this run
+    best_states: Array  # out of date while the replica is `at_best`
+
+    replicas: Array  # a REPLICA for each
+    circuit: Array  # a CIRCUIT for each continuous neuron
+    scalars: Array  # one SCALARS
+
+    trace: Array  # a neuron and an energy in each row
+    events: Array  # the last run's first EVENTs, for comparing with the Verilog
+    event_sums: Array  # the replica's W s after each of them
 
     @classmethod
-    def blank(cls, config: CoreConfig, events: int = 0) -> "Machine":
-        # Whole vectors, with room to look at a word of lanes from the start of the last window.
-        padded = ceil_div(config.neurons + WORD_BITS - config.window, VECTOR) * VECTOR
-        plane = (config.replicas, padded)
-        narrow = config.weight_bits <= 8 and config.sum_bits <= 16
+    def blank(cls, config: CoreConfig, events: int = 0) -> Self:
+        length = padded_length(config)
+        shape = (config.replicas, length)
+        weight_type, sum_type = narrowest_types(config)
         return cls(
-            weights=_aligned((config.neurons, padded), np.int8 if narrow else np.int16),
-            sums=_aligned(plane, np.int16 if narrow else np.int32),
-            offsets=_aligned(plane, np.int32),
-            states=np.full(plane, -1, np.int8),
-            best_states=np.full(plane, -1, np.int8),
-            cues=np.full(plane, -1, np.int8),
-            frozen=np.zeros(plane, np.bool_),
-            wants=np.zeros(padded, np.bool_),
+            weights=aligned_zeros((config.neurons, length), weight_type),
+            states=np.full(shape, -1, np.int8),
+            sums=aligned_zeros(shape, sum_type),
+            offsets=aligned_zeros(shape, np.int32),
+            cues=np.full(shape, -1, np.int8),
+            clamped=np.zeros(shape, np.bool_),
+            best_states=np.full(shape, -1, np.int8),
             replicas=np.zeros(config.replicas, REPLICA),
+            circuit=np.zeros(config.neurons, CIRCUIT),
             scalars=np.zeros(1, SCALARS),
             trace=np.zeros((config.trace_depth, 2), np.int64),
-            samples=np.zeros(2048, np.int32),
-            coolings=np.zeros(64, np.int64),
-            circuit=np.zeros(config.neurons, CIRCUIT),
-            edges=np.array(level_edges(config.levels), np.int64),
             events=np.empty(events, EVENT),
-            event_sums=np.empty((events, padded), np.int32),
+            event_sums=np.empty((events, length), np.int32),
         )
 
 
-def _aligned(shape: tuple[int, int], dtype: type) -> Array:
-    """Zeros that start on a cache line, where rows add in half the time."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-    memory = np.zeros(size + VECTOR, np.uint8)
-    return memory[-memory.ctypes.data % VECTOR :][:size].view(dtype).reshape(shape)
-
-
 class Run(NamedTuple):
-    """Registers, mode and timetable. Controllers act on ticks, which come every `pace` cycles."""
+    """The settings that every rule shares. Each rule has a tuple of its own for the rest."""
 
     neurons: int
-    active: int  # replicas
-    built: int  # replicas whose sums are valid; the rest are rebuilt
-    load: int
-    update: int
-    tie: int
-    metropolis: int
-    trace_sweeps: int
+    replicas: int
+    tie: int  # a `protocol.Tie`
     sweep_limit: int
-    hot_sweeps: int
-    block: int
-    cooling: int
+    hot_sweeps: int  # the opening sweeps, which have noise or a rising gain
+    from_cues: bool  # the run begins by loading the cues
+    keeps_best: bool  # the best state is the lowest so far, not just the latest
+    trace_sweeps: bool  # the trace has an entry for each sweep, not for each flip
     trace_skip: int
-    margin: int
-    rate: int
-    narrowing: int
-    tolerance: int
-    fresh: int  # a continuous run starts from outputs of zero
-
-    window: int
-    ring: int
-    weight_max: int
-    sweep_bits: int
-    neuron_bits: int
-    fresh_samples: int
-    levels: int
-    field_bits: int
-    potential_bits: int
-
-    pace: int
-    lag: int  # beats after the first
-    encoder: int
-    field: int
-    want: int
-    choice: int
-    decided: int
-    loop: int
-    integrated: int
-    settled: int
-
-
-@compiled
-def ticks(run: Run, cycles: int) -> int:
-    return -(-cycles // run.pace)

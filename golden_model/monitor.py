@@ -1,80 +1,81 @@
-"""The books kept beside the dynamics: flips, sweeps, the best state and the trace."""
+"""What is recorded beside the dynamics: counts, the best state, the trace and the events."""
 
-from hopfield_fpga.golden_model.machine import Machine, Run, compiled
+from hopfield_fpga.golden_model.cpu.compiler import compiled
+from hopfield_fpga.golden_model.cpu.vectors import copy
+from hopfield_fpga.golden_model.machine import Machine, Run
 from hopfield_fpga.protocol import Status
 
 LIMIT, STABLE, TWO_CYCLE = int(Status.LIMIT), int(Status.STABLE), int(Status.TWO_CYCLE)
 
 
+def begin_run(machine: Machine) -> None:
+    scalars = machine.scalars[0]
+    for name in ("learned", "trace_length", "trace_wait", "events", "timed_events"):
+        scalars[name] = 0
+
+
 @compiled
-def note_start(m: Machine, run: Run, replica: int) -> None:
-    own = m.replicas[replica]
+def begin_replica(machine: Machine, run: Run, replica: int) -> None:
+    own = machine.replicas[replica]
     own.flips = own.sweeps = 0
-    if run.load:
-        own.best_energy, own.at_best = own.energy, 1
+    if run.from_cues:
+        own.best_energy, own.at_best = own.energy, True
     if not run.trace_sweeps:
-        _trace(m, run, replica, 0)
+        _trace(machine, run, replica, 0)
 
 
 @compiled
-def note_sweep(m: Machine, run: Run, replica: int, neuron: int) -> None:
+def begin_sweep(machine: Machine, run: Run, replica: int, first_neuron: int) -> None:
     if run.trace_sweeps:
-        _trace(m, run, replica, neuron)
+        _trace(machine, run, replica, first_neuron)
 
 
 @compiled
-def note_flip(
-    m: Machine,
-    run: Run,
-    cycle: int,
-    replica: int,
-    neuron: int,
-    step: int,
-    field: int,
-    cue: bool,
-    scan: bool,
+def end_sweep(machine: Machine, run: Run, replica: int, stable: bool, two_cycle: bool) -> bool:
+    """Counts a sweep, and says whether the replica has finished."""
+    own = machine.replicas[replica]
+    own.sweeps += 1
+    own.status = STABLE if stable else TWO_CYCLE if two_cycle else LIMIT
+    return stable or two_cycle or own.sweeps >= run.sweep_limit
+
+
+@compiled
+def note_move(
+    machine: Machine, run: Run, replica: int, neuron: int, step: int, field: int, loading: bool
 ) -> None:
-    """Called with the energy after the flip, and the state before it."""
-    own = m.replicas[replica]
-    if not scan or own.energy < own.best_energy:
-        own.best_energy, own.at_best = own.energy, 1
-    elif own.at_best:
-        own.at_best = 0
-        best, state = m.best_states[replica], m.states[replica]
-        for index in range(run.neurons):
-            best[index] = state[index]
-    if not cue:
+    """Records a move that has just been made. `field` is the neuron's, after it."""
+    own = machine.replicas[replica]
+    if loading or not run.keeps_best or own.energy < own.best_energy:
+        own.best_energy, own.at_best = own.energy, True
+    elif own.at_best:  # the best state is stored only when a flip leaves it
+        own.at_best = False
+        copy(machine.best_states[replica], machine.states[replica], run.neurons)
+        machine.best_states[replica, neuron] *= -1
+
+    if not loading:
         own.flips += 1
         if not run.trace_sweeps:
-            _trace(m, run, replica, neuron)
-    scalars = m.scalars[0]
-    if scalars.events < len(m.events):
-        for lane in range(run.neurons):
-            m.event_sums[scalars.events, lane] = m.sums[replica, lane]
-        event = m.events[scalars.events]
-        event.cycle, event.replica, event.neuron, event.step = cycle, replica, neuron, step
-        event.cue, event.field, event.energy = cue, field, own.energy
+            _trace(machine, run, replica, neuron)
+
+    scalars = machine.scalars[0]
+    if scalars.events < len(machine.events):
+        event = machine.events[scalars.events]
+        event.replica, event.neuron, event.step = replica, neuron, step
+        event.cue, event.field, event.energy = loading, field, own.energy
+        copy(machine.event_sums[scalars.events], machine.sums[replica], run.neurons)
         scalars.events += 1
 
 
 @compiled
-def end_sweep(m: Machine, run: Run, replica: int, changed: bool, repeated: bool) -> bool:
-    """Counts a sweep, and says whether the replica has finished."""
-    own = m.replicas[replica]
-    own.sweeps += 1
-    own.status = STABLE if not changed else TWO_CYCLE if repeated else LIMIT
-    return own.status != LIMIT or own.sweeps >= run.sweep_limit
-
-
-@compiled
-def _trace(m: Machine, run: Run, replica: int, neuron: int) -> None:
-    scalars = m.scalars[0]
-    if replica or scalars.trace_length == len(m.trace):
+def _trace(machine: Machine, run: Run, replica: int, neuron: int) -> None:
+    """Only replica 0 is traced, and only until the trace is full."""
+    scalars = machine.scalars[0]
+    if replica > 0 or scalars.trace_length == len(machine.trace):
         return
     if scalars.trace_wait:
         scalars.trace_wait -= 1
     else:
-        m.trace[scalars.trace_length, 0] = neuron
-        m.trace[scalars.trace_length, 1] = m.replicas[0].energy
+        machine.trace[scalars.trace_length, 0] = neuron
+        machine.trace[scalars.trace_length, 1] = machine.replicas[0].energy
         scalars.trace_length += 1
         scalars.trace_wait = run.trace_skip

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga.core.config import CoreConfig
-from hopfield_fpga.golden_model.core import Core, Receive, Reply, Work, advance
+from hopfield_fpga.golden_model.core import Core
+from hopfield_fpga.golden_model.timetable.commands import payload_pauses, reply_delays, work_cycles
+from hopfield_fpga.protocol import OPERAND_BITS, Opcode
 
 MAX_EVENTS = 1 << 17  # flips in one run
 
@@ -53,24 +55,37 @@ class Ports:
 
     def _commands(self) -> Cycles:
         while True:
-            self._forget_unbuilt()
+            self._forget_stale()
             word = yield from self._take(IDLE)
             yield from self._wait(self.core.timing.DECODE)
-            command, payload = self.core.command(word), None
-            while (action := advance(command, payload)) is not None:
-                self._forget_unbuilt()
-                if isinstance(action, Receive):
-                    payload = yield from self._receive(action)
-                elif isinstance(action, Reply):
-                    yield from self._reply(action)
-                elif action.running:
-                    yield from self._run(action)
-                else:
-                    yield from self._wait(action.cycles)
+            opcode, operand = divmod(word, 1 << OPERAND_BITS)
+            if (length := self.core.begin(opcode, operand)) is not None:
+                yield from self._command(opcode, operand, length)
             yield BUSY
 
-    def _forget_unbuilt(self) -> None:
-        self.sums_defined[self.core.built :] = self.states_defined[self.core.built :] = False
+    def _command(self, opcode: int, operand: int, length: int) -> Cycles:
+        core, timing = self.core, self.core.timing
+        self._forget_stale()
+        payload = np.empty(length, np.uint32)
+        for index, pause in enumerate(payload_pauses(timing, core.neurons, opcode, length)):
+            payload[index] = yield from self._take(BUSY | {"command_ready": 1})
+            yield from self._wait(pause)
+        yield from self._wait(work_cycles(timing, core.neurons, opcode))
+
+        reply = core.finish(opcode, operand, payload)
+        if opcode == Opcode.RUN:
+            self._forget_stale()
+            yield from self._replay_run()
+        elif reply is not None:
+            delays = reply_delays(timing, core.neurons, opcode, len(reply))
+            for word, delay in zip(reply.tolist(), delays, strict=True):
+                yield from self._wait(delay)
+                while not (yield BUSY | {"reply_valid": 1, "reply_data": word}).reply_ready:
+                    pass
+
+    def _forget_stale(self) -> None:
+        valid = self.core.sequencer.valid_replicas
+        self.sums_defined[valid:] = self.states_defined[valid:] = False
 
     def _take(self, outputs: Outputs) -> Cycles:
         while not (inputs := (yield outputs)).command_valid:
@@ -81,21 +96,7 @@ class Ports:
         for _ in range(cycles):
             yield BUSY
 
-    def _receive(self, action: Receive) -> Cycles:
-        words = np.empty(action.words, np.uint32)
-        for index in range(action.words):
-            words[index] = yield from self._take(BUSY | {"command_ready": 1})
-            pause = action.pause * ((index + 1) % action.burst == 0)
-            yield from self._wait(pause if index < action.words - 1 else action.final)
-        return words
-
-    def _reply(self, action: Reply) -> Cycles:
-        for index, word in enumerate(action.words):
-            yield from self._wait(action.delay if index < len(action.words) - 1 else action.final)
-            while not (yield BUSY | {"reply_valid": 1, "reply_data": int(word)}).reply_ready:
-                pass
-
-    def _run(self, action: Work) -> Cycles:
+    def _replay_run(self) -> Cycles:
         """Replays the run's flips, each reaching each stage at its time in the timetable."""
         core, timing, lanes = self.core, self.core.timing, self.core.config.lanes
         count, beats = int(core.machine.scalars[0]["events"]), timing.beats(core.neurons)
@@ -111,7 +112,7 @@ class Ports:
             shown[offered + beats - 1 + timing.energy] = event
 
         running = BUSY | {"running": 1}
-        for cycle in range(action.cycles):
+        for cycle in range(core.cycles):
             for replica, span, sums in adds.get(cycle, ()):
                 self.sums[replica, span], self.sums_defined[replica, span] = sums[span], True
             if (event := changes.get(cycle)) is not None:

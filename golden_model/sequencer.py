@@ -1,46 +1,141 @@
-"""One RUN command: load the cues, hand over to a controller, drain. The kernel's one entry."""
+"""One RUN command: load the cues, give a rule its registers, and let the pipeline drain."""
 
-import hashlib
-from collections.abc import Callable
-from pathlib import Path
+from functools import cache
 
-from numba import njit
+import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core import activation, config, noise_table, timing
-from hopfield_fpga.golden_model.integrator import integrate
-from hopfield_fpga.golden_model.learner import learn
+from hopfield_fpga.core.activation import level_edges
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.golden_model import monitor
+from hopfield_fpga.golden_model.cpu.vectors import Array
 from hopfield_fpga.golden_model.machine import Machine, Run
-from hopfield_fpga.golden_model.scanner import scan
-from hopfield_fpga.golden_model.stepper import step
-from hopfield_fpga.protocol import Update
+from hopfield_fpga.golden_model.rules.continuous import Continuous
+from hopfield_fpga.golden_model.rules.learning import Learning, erase, learn
+from hopfield_fpga.golden_model.rules.noise import Noise
+from hopfield_fpga.golden_model.rules.order import Order
+from hopfield_fpga.golden_model.rules.parallel import Parallel
+from hopfield_fpga.golden_model.rules.sequential import CURSOR, Sequential
+from hopfield_fpga.golden_model.timetable.continuous import run_continuous
+from hopfield_fpga.golden_model.timetable.learning import learning_slots
+from hopfield_fpga.golden_model.timetable.noise import NoiseStream
+from hopfield_fpga.golden_model.timetable.parallel import load_cues, run_parallel
+from hopfield_fpga.golden_model.timetable.sequential import run_sequential
+from hopfield_fpga.golden_model.timetable.slots import Timetable, run_cycles
+from hopfield_fpga.protocol import Mode, Register, Update
 
-BLOCKS, CONTINUOUS, HEBB = int(Update.BLOCKS), int(Update.CONTINUOUS), int(Update.HEBB)
+SEQUENTIAL = (Update.SEQUENTIAL, Update.RANDOM)
 
 
-def _kernel(source_digest: str) -> Callable[[Machine, Run], int]:
-    # Numba's cache watches one file only, but it does key on what a function closes over.
-    @njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
-    def cycles_of(m: Machine, run: Run) -> int:
-        _ = source_digest
-        scalars = m.scalars[0]
-        scalars.trace_length = scalars.trace_wait = scalars.events = scalars.learned = 0
-        tick = step(m, run, 0, True) if run.load else 0
-        if run.update >= HEBB:
-            tick = learn(m, run, tick)
-        elif run.update == CONTINUOUS:
-            tick = integrate(m, run)
-        elif run.update == BLOCKS:
-            tick = step(m, run, tick, False)
+class Sequencer:
+    """Each rule's method starts in a given slot, and returns the slot by which it is done."""
+
+    def __init__(self, timing: Timing, machine: Machine, registers: dict[Register, int]) -> None:
+        self._config, self._timing = timing.config, timing
+        self._machine, self._registers = machine, registers
+        self.valid_replicas = 0  # the sums of this many match their states; the rest are stale
+        self.valid_outputs = False  # replica 0's sums match the continuous outputs
+
+    def invalidate(self) -> None:
+        """Makes the next run recompute the sums."""
+        self.valid_replicas, self.valid_outputs = 0, False
+
+    def execute(self, mode: Mode) -> int:
+        """Returns the cycles that the run takes."""
+        machine, run = self._machine, self._shared_settings(mode)
+        independent = bool(mode.independent) and self._config.noise
+        time = Timetable.of(self._timing, run.neurons, independent)
+        monitor.begin_run(machine)
+        slot = 0
+        if run.from_cues:
+            slot = load_cues(machine, run, self.valid_replicas, _flags(run), time)
+        self.valid_replicas = max(self.valid_replicas, run.replicas)
+
+        if mode.update in SEQUENTIAL:
+            slot = self._sequential(mode, run, time, slot)
+        elif mode.update == Update.BLOCKS:
+            slot = self._parallel(run, time, slot)
+        elif mode.update == Update.CONTINUOUS:
+            slot = self._continuous(mode, run, time)
         else:
-            tick = scan(m, run, tick)
-        return tick * run.pace + 1 + run.settled
+            slot = self._learning(mode, run, time, slot)
+        self.valid_outputs = mode.update == Update.CONTINUOUS
+        return run_cycles(self._timing, time, slot)
 
-    return cycles_of
+    def _shared_settings(self, mode: Mode) -> Run:
+        registers, replicas = self._registers, mode.last_replica + 1
+        sequential, continuous = mode.update in SEQUENTIAL, mode.update == Update.CONTINUOUS
+        can_resume = self.valid_replicas >= replicas and mode.update not in protocol.LEARNING
+        can_be_hot = continuous or (sequential and self._config.noise)
+        return Run(
+            neurons=registers[Register.LAST_NEURON] + 1,
+            replicas=replicas,
+            tie=mode.tie,
+            sweep_limit=registers[Register.SWEEP_LIMIT],
+            hot_sweeps=registers[Register.HOT_SWEEPS] if can_be_hot else 0,
+            from_cues=not continuous and not (mode.resume and can_resume),
+            keeps_best=sequential,
+            trace_sweeps=bool(mode.trace_sweeps),
+            trace_skip=registers[Register.TRACE_SKIP],
+        )
+
+    def _sequential(self, mode: Mode, run: Run, time: Timetable, slot: int) -> int:
+        config, registers, scalars = self._config, self._registers, self._machine.scalars[0]
+        order = Order.of(config, run.neurons, random=mode.update == Update.RANDOM)
+        rule = Sequential(order, cursors=np.zeros(run.replicas, CURSOR))
+        noise = Noise(mode.metropolis, registers[Register.COOLING], config.sweep_bits)
+        stream = NoiseStream.of(self._timing, noise)
+        scalars["generator"] = registers[Register.SEED]
+        scalars["temperature"] = registers[Register.TEMPERATURE]
+        slot = run_sequential(self._machine, run, rule, stream, time, slot)
+        registers[Register.SEED] = int(scalars["generator"])
+        registers[Register.TEMPERATURE] = int(scalars["temperature"])
+        return slot
+
+    def _parallel(self, run: Run, time: Timetable, slot: int) -> int:
+        rule = Parallel(block=self._registers[Register.BLOCK_LAST] + 1, flipped=_flags(run))
+        return run_parallel(self._machine, run, rule, time, slot)
+
+    def _continuous(self, mode: Mode, run: Run, time: Timetable) -> int:
+        config, registers, scalars = self._config, self._registers, self._machine.scalars[0]
+        rule = Continuous(
+            levels=config.levels,
+            edges=_edges(config.levels),
+            narrowing=registers[Register.NARROWING],
+            tolerance=registers[Register.TOLERANCE],
+            field_bits=config.field_bits,
+            potential_bits=config.potential_bits,
+            sweep_bits=config.sweep_bits,
+        )
+        resume = bool(mode.resume) and self.valid_outputs
+        scalars["spread"] = registers[Register.SPREAD]
+        slot = run_continuous(self._machine, run, rule, time, resume)
+        registers[Register.SPREAD] = int(scalars["spread"])
+        self.valid_replicas = 0  # the sums are now those of outputs, not of states
+        return slot
+
+    def _learning(self, mode: Mode, run: Run, time: Timetable, slot: int) -> int:
+        if mode.update == Update.ERASE:
+            erase(self._machine, run)
+            corrected = True
+        else:
+            rule = Learning(
+                error_driven=mode.update == Update.ERROR_DRIVEN,
+                margin=self._registers[Register.MARGIN],
+                rate=self._registers[Register.RATE],
+                weight_max=self._config.weight_max,
+                wrong=_flags(run),
+            )
+            corrected = learn(self._machine, run, rule)
+        self._machine.scalars[0]["learned"] = corrected
+        self.valid_replicas = 0
+        return slot + learning_slots(self._timing, time, run.neurons, corrected)
 
 
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_SOURCES += [
-    Path(str(module.__file__)) for module in (activation, config, noise_table, protocol, timing)
-]
-execute_run = _kernel(hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest())
+def _flags(run: Run) -> Array:
+    return np.zeros(run.neurons, np.bool_)
+
+
+@cache
+def _edges(levels: int) -> Array:
+    return np.array(level_edges(levels), np.int64)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from hopfield_fpga.core.noise_table import FRACTION_BITS, MANTISSA_BITS, NOISE_TABLE, ZERO_BITS
-from hopfield_fpga.golden_model.noise import xorshift
+from hopfield_fpga.golden_model.rules.noise import xorshift
 
 
 def test_the_generator_follows_marsaglias_example():
-    assert xorshift(np.uint64(88172645463325252)) == 8748534153485358512
+    assert xorshift.py_func(np.uint64(88172645463325252)) == 8748534153485358512
 
 
 @pytest.mark.parametrize("margin_over_temperature", [0.1, 0.5, 1, 2, 3, 4.5])

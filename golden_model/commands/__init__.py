@@ -1,0 +1,1 @@
+"""What the host's commands do. The `decoder` takes each, then the `loader` or the `reporter`."""

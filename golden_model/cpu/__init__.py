@@ -1,0 +1,1 @@
+"""Tuning for the CPU that runs the model. None of it is part of the specification."""

@@ -1,0 +1,98 @@
+"""Compiles the model with Numba, and keeps the machine code in the project's cache folder."""
+
+import hashlib
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from hopfield_fpga import core, golden_model, protocol
+from hopfield_fpga.support.cache import cached
+
+F = TypeVar("F", bound=Callable[..., Any])
+log = logging.getLogger(__name__)
+
+# Numba would watch only a function's own file, not those of the functions and constants it uses.
+SOURCES = [
+    source
+    for package in (core, protocol, golden_model)
+    for source in sorted(Path(package.__path__[0]).rglob("*.py"))
+]
+SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, SOURCES))).hexdigest()
+
+# Compiled code allocates nothing, and Numba's reference counts would cost more than a flip does.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+
+
+def compiled(function: F) -> F:
+    """Marks a function that only compiled code may call. It is inlined there."""
+    return cast(F, numba.njit(**INLINED, **OPTIONS)(function))
+
+
+def entry(function: F) -> F:
+    """Marks a compiled function that Python calls. Its first argument is a `Machine`.
+
+    It is compiled on first use, once for each type that the weights are held in.
+    """
+    versions: dict[Any, Any] = {}
+
+    @wraps(function)
+    def call(machine: Any, *arguments: Any) -> Any:
+        if (dtype := machine.weights.dtype) not in versions:
+            versions[dtype] = _load(function, tuple(map(numba.typeof, (machine, *arguments))))
+        return versions[dtype](machine, *arguments)
+
+    return cast(F, call)
+
+
+def _load(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+    """The machine code, from a cache entry that holds nothing else and so never changes."""
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    place = (function.__code__.co_filename, function.__qualname__)
+    content = repr((SOURCE_DIGEST, place, signature, processor, numba.__version__, sys.version))
+
+    def make(folder: Path | None) -> Any:
+        _announce()
+        return _compile(function, signature, folder)
+
+    try:
+        return _compile(function, signature, cached("model", content, make))
+    except OSError:  # with nowhere to keep it, each process compiles its own
+        return make(None)
+
+
+@cache
+def _announce() -> None:
+    log.info("Compiling the golden model, which takes several seconds on first use")
+
+
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...], folder: Path | None) -> Any:
+    """Compiles the function, unless `folder` has it already."""
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    if folder is not None:
+        with _numba_settings(CACHE_DIR=str(folder), CACHE_LOCATOR_CLASSES=""):
+            dispatcher.enable_caching()
+    dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+@contextmanager
+def _numba_settings(**ours: str) -> Iterator[None]:
+    """Numba's settings belong to the whole process, so the user's are put back at once."""
+    settings = vars(numba.config)
+    with global_compiler_lock:
+        theirs = {name: settings.get(name) for name in ours}
+        settings.update(ours)
+        try:
+            yield
+        finally:
+            settings.update(theirs)

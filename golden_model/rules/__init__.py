@@ -1,0 +1,6 @@
+"""What happens in a run. Nothing here counts cycles.
+
+Start with `network`, which defines fields, energies and flips. The four rules are `sequential`,
+`parallel`, `continuous` and `learning`. `cues` sets the states that they start from, and `noise`
+and `order` turn random bits into thresholds and into orders.
+"""
