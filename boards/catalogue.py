@@ -46,7 +46,7 @@ CHIPS = {
         for size, resources in _ECP5_SIZES.items()
     },
 }
-PACKAGES_WITHOUT_PLL = ("SWG16TR", "CM36", "CB81", "VQ100")  # all of the iCE40 1K
+PACKAGES_WITHOUT_PLL = ("SWG16TR", "CM36", "CB81", "QN84", "VQ100")  # of the iCE40 1K
 
 
 @dataclass(frozen=True)
