@@ -143,21 +143,21 @@ def test_a_saved_result_reads_back(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "", "empty"),
+        ("a.txt", "", "no data"),
         ("a.png", "", "empty"),
         ("a.png", "text", "not a picture"),
         ("a.png", encoded(Image.effect_noise((40, 40), 50))[:200], "cannot be read"),
         ("a.png", encoded(Image.new("1", (50, 50))), "--resize"),
         ("a.pbm", "P4 1000000000 1000000000 ", "pixels"),
-        ("a.txt", "#.".encode("utf-16"), "not UTF-8"),
+        ("a.txt", "#.".encode("utf-16-le"), "not text"),
         ("a.txt", "just words\n", "no patterns"),
         ("a.txt", "#..#\n#.#\n", "line 2: the row has 3 pixels"),
         ("a.txt", "#..#\n#..#\n\n#..#\n", "line 4: the pattern has 1 x 4"),
         ("a.txt", "#.a#\n#..#\n", "line 1: 'a' is not a pixel"),
         ("a.txt", "#++#\n+##+\n", "--ink"),
         ("a.txt", "#." * 1025, "2,048 neurons"),
-        ("a.csv", "1,0,1\n1,0,1\n1,0\n", "line 3: the row has 2 cells"),
-        ("a.csv", "1,0,1\n1,255,1\n", "line 2: '255'"),
+        ("a.csv", "1,0,1\n1,0,1\n1,0\n", "line 3: expected 3 cells"),
+        ("a.csv", "1,0,1\n1,255,1\n", "line 2: .*holds 255"),
         ("a.csv", "#DIV/0!,0,1\n1,0,1\n", "line 1: '#DIV/0!'"),
         ("a.csv", "1,0,1\nl,O,1\n1,1,0\n", "line 2: 'l'"),
         ("a.csv", "1," * 70_000, "line 1: longer"),
@@ -169,14 +169,14 @@ def test_a_saved_result_reads_back(tmp_path, name):
     ids=lambda value: repr(value)[:20],
 )
 def test_refusals_name_the_file_and_the_cause(read, name, content, cause):
-    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+    with pytest.raises(InputError, match=f"{name}[:,] .*{cause}"):
         read(content, name)
 
 
-def test_a_huge_text_file_is_refused_unread(tmp_path):
+def test_a_huge_text_file_is_refused(tmp_path):
     (path := tmp_path / "huge.csv").touch()
     os.truncate(path, 2**33)
-    with pytest.raises(InputError, match="64 MiB"):
+    with pytest.raises(InputError, match="128 MiB"):
         read_patterns(path)
 
 

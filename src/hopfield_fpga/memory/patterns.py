@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Patterns:
     labels: tuple[str, ...]
     source: tuple[str, ...] = ()  # each one's file, for messages
     ink: str | None = None  # the symbols that were ink in text art, if not the usual ones
+    notes: tuple[str, ...] = ()  # what a user should know about the reading
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -101,6 +102,11 @@ def as_patterns(
     With no negative value 0 is paper, and otherwise unknown. NaN is always unknown.
     Grey levels are ink from `threshold` up, which by default is half way up their range.
     """
+    if hasattr(values, "columns") and hasattr(values, "to_csv"):  # a DataFrame is a table
+        from hopfield_fpga.inputs.files import frame_text
+        from hopfield_fpga.memory.tables import read_table
+
+        values = read_table(frame_text(values), shape, threshold)
     if not isinstance(values, Patterns):
         array = _arranged(values, shape)
         check_size(len(array), array.shape[1:])
@@ -113,7 +119,7 @@ def as_patterns(
     if not fits(values.shape, shape):
         raise InputError(f"{values.name(0)} has {describe(values.shape)}, not {describe(shape)}")
     shape = max(shape, values.shape, key=len)
-    return Patterns(values.levels, shape, values.labels, values.source, values.ink)
+    return replace(values, shape=shape)
 
 
 def joined(parts: list[Patterns]) -> Patterns:

@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopfield_fpga import InputError, read_problem, solve
-from hopfield_fpga.optimise.readers import FORMATS, read_instance, text
+from hopfield_fpga.inputs import files
+from hopfield_fpga.inputs.choices import Choices
+from hopfield_fpga.optimise.readers import FORMATS, read_instance
 
 # The same weighted graph in each format.
 GRAPH = np.array([[0, 2, 0, 1.5], [2, 0, -3, 0], [0, -3, 0, 4], [1.5, 0, 4, 0]])
@@ -47,7 +49,7 @@ def read(tmp_path_factory):
 
     def run(content, kind="maxcut", **options):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_instance(path, kind=kind, **options)
+        return read_instance(path, kind, Choices(**options))
 
     return run
 
@@ -136,24 +138,24 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, sparse, matrix):
             "4 3\n1 2 1\n2 3 1\n",
             "line 1: the header promises 3 entries, but there are 2: .* cut off",
         ),
-        ("4 2\n1 2 1\n2 3", "line 3: expected 3 numbers.* cut off"),
+        ("4 2\n1 2 1\n2 3", "line 3: expected 3 cells.* cut off"),
         ("4 1\n1 2 1\n2 3 1\n", "promises 1 entries, but there are 2"),
         ("4 9\n1 2\n2 3\n", "cut off"),
         ("4 2\n\n1 2 1\n2 5 1\n", "line 4: id 5 is not a whole number from 1 to 4"),
-        ("4 2\n0 2 1\n2 3 1\n", "line 2: id 0"),
+        ("4 2\n0 2 1\n2 4 1\n", "line 2: id 0"),
         ("4 2\n1 2 1\n2 3 NaN\n", "line 3: 'NaN' is not a finite number"),
         ("4 2\n1 2 x\n2 3 1\n", "line 2: 'x' is not a finite number"),
         ("4 2\n1;2;1,500\n2;3;1\n", "line 2: the mark in 1,500"),
         ("4 2\n1;2;1.500\n2;3;0,5\n", "line 2: the mark in 1.500"),
         ("from,to\nAnn,Bob\nbob,Cy\n", "line 3: 'bob' and 'Bob' may be one vertex"),
         ("from,to\nAnn,B\n**B**,Cy\n", "line 3: .*B.* and 'B' may be one vertex"),
-        ("source,target,weight\n1,2,\n2,3,1\n", "line 2: expected 3 filled columns"),
-        (",2,0,1\n2,0,3,0\n0,3,0,4\n1,0,4,0\n", "square"),
-        ("9 8\n1 2\n2 3\n", "cannot tell"),
+        ("source,target,weight\n1,2,\n2,3,1\n", "line 2: '' is not a finite"),
+        ("2,0,3,0\n0,3,0,4\n1,0,4,0\n", "square"),
+        ("9 8\n1 2\n2 3\n", "line 1: as counts.*--no-header"),
         ("1 2\n2 3\nnan 4\n", "line 3: 'nan'"),
-        ("1,2,1\n2,,1\n", "line 2: expected 3"),
-        ("3 2\n1 2\n1 3\n", "cannot tell whether this is a header or an edge"),
-        ("0 1 1\n1 0 1\n1 1 0\n", "cannot tell whether this is a matrix or edges"),
+        ("1,2,1\n2,,1\n", "line 2: '' is not"),
+        ("3 2\n1 2\n1 3\n", "cannot tell.*\n.*--format rudy.*\n.*--format edges"),
+        ("0 1 1\n1 0 1\n1 1 0\n", "\n.*--format matrix.*\n.*--format edges"),
         ("2\n2 1\n1 2 3\n", "promises 2 problems"),
         ("p edge 3 2\ne 1 2\n", "cut off"),
         ("p edge 3 1\ne 1 4\n", "line 2: id 4"),
@@ -166,8 +168,8 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, sparse, matrix):
         (CITIES.replace("EUC_2D", "XRAY1"), "line 2: expected one of EUC_2D"),
         ("TYPE: CVRP\n" + CITIES, "one of TSP, ATSP"),
         (FILES["tsplib"].replace("0 4\n", ""), "promises 6 distances"),
-        (gzip.compress(FILES["rudy"].encode(), mtime=0)[:-9], "gzip file is cut off"),
-        (FILES["rudy"].encode("utf-16"), "not UTF-8"),
+        (gzip.compress(FILES["rudy"].encode(), mtime=0)[:-9], "gzip file: it is cut off"),
+        (FILES["rudy"].encode("utf-16-le"), "not text"),
     ],
 )
 def test_refusals_name_the_cause(read, content, cause):
@@ -192,7 +194,7 @@ def test_a_billion_variables_are_refused(read, content):
 
 
 def test_the_size_limit_holds_after_unpacking(read, monkeypatch):
-    monkeypatch.setattr(text, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(files, "MOST_TEXT_BYTES", 2**20)
     with pytest.raises(InputError, match="more than 1 MiB"):
         read(gzip.compress(b"1 2\n" * 2**19))
 
@@ -234,6 +236,10 @@ def test_public_sizes_and_optimal_tours(public_data):
     tours = 0
     for row in csv.DictReader((public_data / "best_known.csv").read_text().splitlines()):
         path = public_data / row["file"].partition("#")[0]
+        if path.suffix in (".lp", ".dat", ".cnf"):
+            with pytest.raises(InputError, match=r"this is a .*(program|problem)"):
+                read_instance(path)
+            continue
         instance = read_instance(path)
         assert instance.size == int(row["n"]), path
         if (optimal := path.with_suffix(".opt.tour")).exists():

@@ -1,10 +1,10 @@
 """The kinds of problem. To add one, write a `Problem` in a file here and list it in `KINDS`."""
 
+from dataclasses import fields
 from inspect import signature
-from os import PathLike
 from typing import Any
 
-from hopfield_fpga.optimise.instance import as_instance
+from hopfield_fpga.inputs.choices import Choices
 from hopfield_fpga.optimise.kinds.bipartition import Bipartition
 from hopfield_fpga.optimise.kinds.clique import Clique
 from hopfield_fpga.optimise.kinds.coloring import Coloring
@@ -34,20 +34,19 @@ _CLASSES: tuple[type[Problem], ...] = (
 KINDS = {problem.kind: problem for problem in _CLASSES}
 
 
-def read_problem(
-    kind: str, source: Any, *, format: str | None = None, index: int | None = None, **options: Any
-) -> Problem:
-    """A problem from a file, an array, a sparse matrix or a graph. `rooks` takes a number.
+def read_problem(kind: str, source: Any, **options: Any) -> Problem:
+    """A problem from a file, an array, a sparse matrix, a DataFrame, a graph, a dimod model or a
+    `{(i, j): weight}` dictionary. `rooks` takes a number.
 
-    `index` chooses among a file's problems, from 1. The `options` are `maximize`, and those of the
-    kind: `colors` for a colouring, and Hopfield and Tank's `penalties` for a tour.
+    The `options` are the fields of `Choices`, which say how to read it; `maximize`; and those of
+    the kind: `colors` for a colouring, and Hopfield and Tank's `penalties` for a tour.
     """
     problem = one_of("the kind of problem", kind, KINDS)
     options = {name: value for name, value in options.items() if value is not None}
+    choices = Choices(**{field.name: options.pop(field.name, None) for field in fields(Choices)})
     if unknown := options.keys() - signature(problem).parameters.keys():
         raise InputError(f"{problem.kind} has no option {min(unknown)!r}")
-    if isinstance(source, str | PathLike) and problem is not Rooks:
-        return problem(read_instance(source, format, index, problem.kind), **options)
-    if format is not None or index is not None:
-        raise InputError("format and index are for files only")
-    return problem(empty_board(source) if problem is Rooks else as_instance(source), **options)
+    if problem is Rooks:
+        choices.allow("a number of rooks")
+        return problem(empty_board(source), **options)
+    return problem(read_instance(source, problem.kind, choices), **options)

@@ -22,4 +22,4 @@ class Ising(Problem):
     def objective(self, solution: Integers) -> float | None:
         low, high, weights = self.instance.edges
         pairs = (weights * (solution[low] * solution[high])).sum()
-        return float(pairs + self.instance.matrix.diagonal() @ solution)
+        return float(pairs + self.instance.matrix.diagonal() @ solution) + self.instance.offset

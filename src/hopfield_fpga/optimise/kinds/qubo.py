@@ -23,4 +23,4 @@ class Qubo(Problem):
         return Encoding(spin_network(network.weights, network.biases))
 
     def objective(self, solution: Integers) -> float | None:
-        return float(solution @ self.instance.matrix @ solution)
+        return float(solution @ self.instance.matrix @ solution) + self.instance.offset

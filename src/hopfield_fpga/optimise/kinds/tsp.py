@@ -39,7 +39,8 @@ class TravellingSalesman(Problem):
     ) -> None:
         super().__init__(instance, maximize)
         self.check_neurons(self.size**2, f"{self.size:,} cities")
-        self.distances = _distances(instance)
+        self.barred = np.isinf(instance.distances)
+        self.distances = _finite(instance.distances)
         self.penalties = None if penalties is None else _checked(penalties)
         self.attempts = 8 if penalties is None else 1
 
@@ -74,9 +75,10 @@ class TravellingSalesman(Problem):
         return np.roll(tour, -tour.argmin())
 
     def objective(self, solution: Integers) -> float | None:
-        if not is_permutation(solution, self.size):
+        legs = solution, np.roll(solution, -1)
+        if not is_permutation(solution, self.size) or self.barred[legs].any():
             return None
-        return float(self.distances[solution, np.roll(solution, -1)].sum())
+        return float(self.distances[legs].sum())
 
 
 def hopfield_tank(distances: Floats, a: float, b: float, c: float, d: float) -> Network:
@@ -112,20 +114,11 @@ def _graded_strength(feasible: Sequence[float]) -> float:
     return min(1.15 * 1.15 ** sum(share < 0.3 for share in feasible), 2.0)
 
 
-def _distances(instance: Instance) -> Floats:
-    """A triangle, or a list with each pair once, stands for both directions."""
-    matrix = instance.matrix.copy()
-    np.fill_diagonal(matrix, 0)
-    if instance.labels is not None:  # a graph, in which a missing edge is not a free one
-        missing = np.argwhere(~instance.adjacency & ~np.eye(instance.size, dtype=bool))
-        if len(missing):
-            one, other = (instance.labels[city] for city in missing[0])
-            raise instance.error(
-                f"there is no distance between {one} and {other}: give every pair, or a matrix"
-            )
-        return np.where(matrix != 0, matrix, matrix.T)
-    triangle = not np.triu(matrix).any() or not np.tril(matrix).any()
-    return matrix + matrix.T if triangle and instance.format != "tsplib" else matrix
+def _finite(distances: Floats) -> Floats:
+    """A missing leg becomes so long that any real tour is shorter than one that takes it."""
+    real = distances[np.isfinite(distances)]
+    too_long = real.max() + len(distances) * (np.ptp(real) or 1)
+    return np.where(np.isfinite(distances), distances, too_long)
 
 
 def _checked(penalties: Sequence[float]) -> list[float]:

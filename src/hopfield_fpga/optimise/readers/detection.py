@@ -1,76 +1,177 @@
-"""Telling a file's format from its content."""
+"""The readings that a file allows, each as the choices that would ask for it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from hopfield_fpga.optimise.readers.dimacs import PROBLEM_LINE
+from hopfield_fpga.inputs.table import Table
+from hopfield_fpga.inputs.text import Text, is_number, value_of, words
+from hopfield_fpga.optimise.instance import QUADRATIC
+from hopfield_fpga.optimise.readers.columns import is_known, role
+from hopfield_fpga.optimise.readers.counts import first_numbers
+from hopfield_fpga.optimise.readers.libraries import VARTYPE
 from hopfield_fpga.optimise.readers.matrix_market import BANNER
-from hopfield_fpga.optimise.readers.tables import Table
-from hopfield_fpga.optimise.readers.text import Text, as_number, is_numeric, words
-from hopfield_fpga.optimise.readers.tsplib import KEYWORD
+from hopfield_fpga.optimise.readers.tables import (
+    data_columns,
+    matrix_columns,
+    point_columns,
+    with_role,
+)
 
-MOST_PREAMBLE_LINES = 1000
+Reading = dict[str, Any]
+TABLE: Reading = {"format": None}
+EDGES: Reading = {"format": "edges"}
+MATRIX: Reading = {"format": "matrix"}
+POINTS: Reading = {"format": "points"}
+GLOBE: Reading = {"format": "globe"}
+
+# What a format's own marks look like, near the start of a file.
+MARKS = {
+    "mtx": BANNER.pattern,
+    "graphml": r"<graphml\b",
+    "gexf": r"<gexf\b",
+    "gml": r"^\s*graph\s*\[",
+    "dimod": r'\A\s*\{[\s\S]*"(bqm_schema|linear_biases)"',
+    "node-link": r'\A\s*\{[\s\S]*"(nodes|links|edges)"',
+    "coo": VARTYPE.pattern,
+    "a satisfiability problem": r"^p\s+w?cnf\s",
+    "qbsolv": r'^[ \t"]*p[\s,;|"]+qubo\b',
+    "dimacs": r'^[ \t"]*p[ \t,;|"]+(edges?|col|clq|sp)\W+\d+\W+\d',
+    "a tour, not a problem": r"^\s*TOUR_SECTION",
+    "tsplib": r'^[ \t"]*(DIMENSION\W+\d|EDGE_WEIGHT_TYPE|NODE_COORD_SECTION)',
+    "a linear or quadratic program": r"^\s*(subject to|ENDATA|(max|min)imi[sz]e)\s*$",
+    "a Pajek or Graphviz graph: save it as GraphML": r"^\*vertices|^\s*(strict )?(di)?graph\b.*\{",
+    "XML or HTML of an unknown kind": r"\A\s*<[?!a-z][^\n>]*(>\s*(<|$)|$)",
+    "JSON, but neither a dimod model nor a node-link graph": r'\A\s*(\{\s*"|\[\s*[\[{])',
+    "edge-attributes": r"^[^#%\n{]+[ \t,;]\{.*\}[ \t]*$",
+}
 
 
-def detect_format(text: Text, kind: str) -> str:
-    if BANNER.search(text.content, 0, 10_000):
-        return "mtx"
-    for line in text.lines[:MOST_PREAMBLE_LINES]:
-        if (match := PROBLEM_LINE.match(line)) and len(words(line)) > 3:
-            return "qbsolv" if match[1].lower() == "qubo" else "dimacs"
-        if (match := KEYWORD.match(line)) and match[1].upper().startswith(("DIM", "EDGE_", "NODE")):
-            return "tsplib"
-    table = Table(text)
-    if not table.columns and _has_counts(text, kind):
-        first = words(text.lines[text.first_numbers() or 0])
-        return "orlib" if len(first) == 1 else "sparse" if kind == "qubo" else "rudy"
-    return _table_format(table, kind)
+def readings(text: Text, kind: str) -> list[Reading]:
+    """The likeliest comes first. Those with which the whole file agrees are then compared."""
+    if text.choices.format:
+        return [{"format": text.choices.format}]
+    start = text.content[:20_000]
+    for format, marks in MARKS.items():
+        if re.search(marks, start, re.IGNORECASE | re.MULTILINE):
+            if " " in format:
+                raise text.error(None, f"this is {format}")
+            return [{"format": format}]
+    table_asked = text.choices.header is not None or text.choices.columns is not None
+    return ([] if table_asked else _with_counts(text, kind)) or [TABLE]
 
 
-def _has_counts(text: Text, kind: str) -> bool:
-    """Whether the first numbers are a header, and not an edge or a row of a matrix."""
-    if (header := text.first_numbers()) is None:
-        return False
-    first, *later = map(words, text.lines[header : header + 2])
-    rows = range(header + 1, len(text.lines))
+def _with_counts(text: Text, kind: str) -> list[Reading]:
+    """The readings of a file whose first numbers may be the counts of vertices and of edges."""
+    header = first_numbers(text)
+    first, *later = map(words, text.lines[header : header + 50])
+    rows, counts = range(header + 1, len(text.lines)), first[:2]
+    corner = text.lines[header][0] in ",;\t" and text.lines[-1][0] not in ",;\t"
+    headed = header and is_known(words(text.lines[header - 1]))
+    if corner or headed or not re.fullmatch(r"[1-9]\d{0,14}( \d{1,15})?", " ".join(counts)):
+        return []
     if len(first) == 1:
-        return bool(later)
-    size, count = (as_number(word) or 0 for word in first[:2])
-    if later and len(later[0]) == 3 and (len(first) == 2 or not is_numeric(first)):
-        return True
-    if not later:
-        return size >= 1 and not (len(first) > 2 and is_numeric(first))
-    if len(first) != len(later[0]) or len(first) > 3 or kind == "tsp":
-        return False
+        if sum(len(words(line)) for line in text.lines[:999]) == 1 + 2 * int(first[0]) ** 2 > 9:
+            raise text.error(None, "this is a quadratic assignment problem")
+        return [{"format": "orlib"}] if [*map(len, later[:2])] in ([2, 3], [2]) else []
+    size, edges = map(int, counts)
+    rudy: list[Reading] = [{"format": "sparse" if kind == "qubo" else "rudy"}]
+    metis: list[Reading] = [{"format": "metis"}] if len(rows) <= size and kind != "qubo" else []
+    if len(first) > 3 or not all(is_number(word) for row in later[:1] for word in row[:2]):
+        return []
+    if not rows or not is_number(first[-1]) or any(len(row) != len(first) for row in later):
+        is_header = (len(first) == 2 or not is_number(first[-1])) and (rows or not edges)
+        return rudy + metis if is_header else [TABLE, *metis]
+
     # The first line has the shape of an edge. It is a header only if the ids fit under it.
-    if not is_numeric(first + later[0]) or not count >= len(rows) or not size >= 1:
-        return False
-    ids = text.table(rows, len(first))[:, :2]
-    if ids.min() < 1 or ids.max() > size:
-        return False
-    if count <= size + 1 and (len(first) == 3 or count != size):  # as an edge, n n is a loop
-        raise text.error(header, _ambiguity("this is a header or an edge", "rudy", "edges"))
-    return True
+    bare_mtx = first[2:] == [str(len(rows))] and size == edges
+    if (2 * edges < len(rows) and not bare_mtx) or (kind == "tsp" and len(first) == 2):
+        return []
+    ids = text.numbers(rows, len(first), [0, 1])
+    if not 0 <= ids.min() <= ids.max() <= size or (ids % 1).any() or not first[-1].isdecimal():
+        return []
+    no_edge = (len(first) == 2 and size == edges) or edges > ids.max() + 1  # a loop, or a stranger
+    if edges == len(rows) and np.ptp(ids) < size:
+        return rudy + metis + [TABLE] * (not no_edge)
+    if bare_mtx or (no_edge and size != edges and len(first) == 2):
+        cause = f"as counts, this line disagrees with the {len(rows):,} rows: is the file cut off?"
+        raise text.error(header, f"{cause} If the line is data, give --no-header")
+    return [TABLE, *metis]
 
 
-def _table_format(table: Table, kind: str) -> str:
-    if table.columns:
-        return "points" if kind == "tsp" and "x" in table.columns else "edges"
-    if table.width > 3 or table.width == 1:
-        return "matrix"
-    square = table.numeric and len(table.rows) == table.width
-    if kind == "tsp":
-        if square and not table.numbers.diagonal().any():
-            return "matrix"
-        cities = {words(table.text.lines[row])[0] for row in table.rows[:100]}
-        return "points" if table.width == 2 or len(cities) == len(table.rows[:100]) else "edges"
-    if square:
-        numbers, ids = table.numbers, table.numbers[:, :2]
-        if (ids < 0).any() or (ids != np.rint(ids)).any():
-            return "matrix"
-        if kind in ("qubo", "ising") or not numbers.diagonal().any():
-            raise table.text.error(None, _ambiguity("this is a matrix or edges", "matrix", "edges"))
-    return "edges"
+def table_readings(table: Table, kind: str) -> Iterator[tuple[Table, Reading]]:
+    # Between spaces, 0 1 is how networkx starts nearly every list, and seldom a header.
+    starts_a_list = table.text.separator == " " and table.width < 4 and table.sample[0][0] == "0"
+    for version in (table, table.having(header=True)) if table.unsure else (table,):
+        for reading in _layouts(version, kind):
+            if starts_a_list and version is not table and reading["format"] == "edges":
+                continue
+            chosen = version.having(columns=reading["columns"]) if "columns" in reading else version
+            yield chosen, reading | ({"header": version is not table} if table.unsure else {})
 
 
-def _ambiguity(question: str, one: str, other: str) -> str:
-    return f"cannot tell whether {question}: give --format {one} or --format {other}"
+def _layouts(table: Table, kind: str) -> list[Reading]:
+    if table.choices.format:
+        return [{"format": table.choices.format}]
+    matrix, certain = _as_matrix(table, kind)
+    columns = table.chosen() or data_columns(table)
+    if certain or (len(columns) > 3 + (kind == "tsp") and (table.chosen() or not table.named)):
+        return [MATRIX]
+    if kind != "tsp":
+        return matrix + ([EDGES] if table.chosen() else _as_edges(table))
+    on_globe = [GLOBE] if {*with_role(table, "latitude")} & {*point_columns(table)} else []
+    if table.chosen():
+        return matrix + [EDGES] * (len(columns) == 3) + [POINTS] + on_globe
+    if table.named:
+        ends = with_role(table, "source") and with_role(table, "target")
+        listed = ends or (with_role(table, "weight") and len(point_columns(table)) < 2)
+        return matrix + ([EDGES] if listed else [POINTS, *on_globe])
+    return matrix + _as_unnamed_map(table, columns)
+
+
+def _as_matrix(table: Table, kind: str) -> tuple[list[Reading], bool]:
+    """The reading as a matrix, if it is credible, and whether it rules out all others."""
+    columns, first = matrix_columns(table), table.columns[0]
+    if len(columns) != len(table.rows) or len(columns) < 2 or not table.numeric >= {*columns}:
+        return [], False
+    if len(columns) > 16 or (table.named and {*table.top(first)} <= {*table.names[first + 1 :]}):
+        return [MATRIX], True
+    telling = {role(name) for name in table.names if len(name) > 2 or name.lower() in ("id", "to")}
+    if len(telling - {None}) > 1 or (len(columns) < 4 and telling - {None, "other"}):
+        return [], False
+    values = np.nan_to_num(table.numbers(columns, missing=True))
+    hollow = not values.diagonal().any()
+    symmetric = len(values) > 2 and bool((values == values.T).all())
+    wide = len(values) > 3 or bool(table.names)
+    certain = hollow and (kind == "tsp" or (symmetric and wide)) and len(values) > 2
+    credible = hollow or symmetric or kind in QUADRATIC or (len(values) > 3 and not table.named)
+    own_names = table.named and not is_known(table.names) and not is_number(table.names[-1])
+    return [MATRIX] if credible or own_names else [], certain
+
+
+def _as_edges(table: Table) -> list[Reading]:
+    """Of three columns, one that counts may be an index: unless it is a path, or weights agree."""
+    if table.names or table.index is None or len(table.columns) != 3:
+        return [EDGES]
+    counted, ends, last = (table.top(column) for column in table.columns)
+    both = [EDGES | {"columns": table.called(table.columns[start:])} for start in (0, 1)]
+    if table.columns[2] not in table.numeric:
+        return both[1:]
+    is_path = ends[:-1] == counted[1:] or ends[1:] == counted[:-1]
+    return both if "".join(last).isdecimal() and len({*last}) > 1 and not is_path else [EDGES]
+
+
+def _as_unnamed_map(table: Table, columns: list[int]) -> list[Reading]:
+    """Roads or cities. A third number is a height, unless it may be a name or a demand."""
+    axes = point_columns(table)
+    whole = {k for k in axes if not any(float(value_of(cell) or 0) % 1 for cell in table.top(k))}
+    ends = [k for k in columns[:2] if k in whole or k not in axes]
+    roads = [EDGES] if len(columns) == 3 and len(ends) == 2 else []
+    if len(axes) != 3:
+        return [POINTS, *roads] if len(axes) == 2 or not roads else roads
+    if roads and len({*table.top(axes[0]), *table.top(axes[1])}) <= len(table.sample):
+        return roads
+    flat = [axes[1:]] * (axes[0] in whole) + [axes[:2]] * (axes[2] in whole)
+    return roads + [POINTS | {"columns": table.called(some)} for some in [*flat, axes]]

@@ -7,8 +7,9 @@ import re
 
 import numpy as np
 
-from hopfield_fpga.optimise.instance import Instance
-from hopfield_fpga.optimise.readers.text import Text, summed, words
+from hopfield_fpga.inputs.text import Text, words
+from hopfield_fpga.optimise.instance import Instance, Links, summed
+from hopfield_fpga.optimise.readers.counts import check_count, count_at, first_numbers, ids, size_at
 
 BANNER = re.compile(r'^[ \t"]*%+MatrixMarket\b(.*)', re.IGNORECASE | re.MULTILINE)
 DESCRIPTION = re.compile(
@@ -26,21 +27,22 @@ def read_matrix_market(text: Text) -> Instance:
             f"that is general or symmetric, not {described!r}",
         )
     sparse, pattern, symmetric = parts[1] == "coordinate", parts[2] == "pattern", parts[3][0] == "s"
-    header = text.first_numbers() or 0
+    header = first_numbers(text)
     if len(head := words(text.lines[header])) != 2 + sparse:
         raise text.unexpected(header, "the numbers of rows, columns" + " and entries" * sparse)
-    size = text.size(header, head[0])
-    if text.count(header, head[1]) != size:
+    size = size_at(text, header, head[0])
+    if count_at(text, header, head[1]) != size:
         raise text.error(header, f"the matrix must be square, not {head[0]} by {head[1]}")
     rows = range(header + 1, len(text.lines))
     if sparse:
-        table = text.table(rows, 3 - pattern)
-        text.check_count(header, text.count(header, head[2]), len(rows), "entries")
-        pairs = text.ids(rows, table[:, :2], 1, size)
+        table = text.numbers(rows, 3 - pattern)
+        check_count(text, header, count_at(text, header, head[2]), len(rows), "entries")
+        pairs = ids(text, rows, table[:, :2], 1, size)
         values = np.ones(len(rows)) if pattern else table[:, 2]
     else:  # column by column, and only the lower triangle if it is symmetric
         present = np.ones((size, size), bool)
         pairs = np.argwhere(np.triu(present) if symmetric else present)[:, ::-1]
-        text.check_count(header, len(pairs), len(rows), "entries")
-        values = text.table(rows, 1)[:, 0]
-    return text.instance(summed(size, pairs, values, mirror=symmetric), "mtx")
+        check_count(text, header, len(pairs), len(rows), "entries")
+        values = text.numbers(rows, 1)[:, 0]
+    links = Links(pairs, values, False if symmetric else text.choices.directed or None)
+    return Instance(summed(size, links), "mtx", text.name, links=links if sparse else None)

@@ -1,59 +1,73 @@
-"""`n m`, then m lines of `i j w` from 1: rudy and G-set, Biq Mac's sparse, and OR-Library.
+"""Files that start with the counts `n m`: rudy and G-set, Biq Mac's sparse, OR-Library and METIS.
 
 Each line sets both sides of a symmetric matrix, so in x'Qx an off-diagonal entry counts twice.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from hopfield_fpga.core.network import Floats
-from hopfield_fpga.optimise.instance import Instance
-from hopfield_fpga.optimise.readers.text import Text, is_numeric, summed, words
+from hopfield_fpga.inputs.text import Text, words
+from hopfield_fpga.optimise.instance import Instance, Links, summed
+from hopfield_fpga.optimise.readers.counts import check_count, count_at, first_numbers, ids, size_at
 from hopfield_fpga.support.errors import whole_number
 
 
 def read_rudy(text: Text, format: str = "rudy") -> Instance:
-    header = text.first_numbers() or 0
-    return text.instance(_matrix(text, header, len(text.lines)), format)
+    return _problem(text, format, first_numbers(text), len(text.lines))
 
 
-def read_sparse(text: Text) -> Instance:
-    return read_rudy(text, "sparse")
-
-
-def read_orlib(text: Text, index: int | None = None) -> Instance:
+def read_orlib(text: Text) -> Instance:
     """A count of problems, then the problems, which are to be maximised."""
-    first = text.first_numbers() or 0
-    if len(head := words(text.lines[first])) != 1:
+    if len(head := words(text.lines[first := first_numbers(text)])) != 1:
         raise text.unexpected(first, "the number of problems")
-    count = text.count(first, head[0])
-    starts = [first + 1]
+    count, starts = size_at(text, first, head[0]), [first + 1]
     while starts[-1] < len(text.lines):
-        _, entries = _header(text, starts[-1])
-        text.check_count(
-            starts[-1], entries, min(entries, len(text.lines) - starts[-1] - 1), "entries"
-        )
-        starts.append(starts[-1] + 1 + entries)
-    text.check_count(first, count, len(starts) - 1, "problems")
-    if not count:
-        raise text.error(first, "the file holds no problems")
-    chosen = whole_number(f"{text.name}: the index", 1 if index is None else index, 1, count)
-    if count > 1:
-        text.notes.append(f"problem {chosen} of {count}; --index chooses another")
-    return text.instance(_matrix(text, *starts[chosen - 1 : chosen + 1]), "orlib", maximize=True)
+        starts.append(starts[-1] + 1 + (entries := _counts(text, starts[-1])[1]))
+        found = min(entries, len(text.lines) - starts[-2] - 1)
+        check_count(text, starts[-2], entries, found, "entries")
+    check_count(text, first, count, len(starts) - 1, "problems")
+    index = 1 if text.choices.index is None else text.choices.index
+    index = whole_number(f"{text.name}: the index", index, 1, count)
+    problem = _problem(text, "orlib", starts[index - 1], starts[index])
+    problem.notes.extend([f"problem {index} of {count}; --index chooses another"] * (count > 1))
+    return replace(problem, maximize=True)
 
 
-def _header(text: Text, row: int) -> tuple[int, int]:
-    head = words(text.lines[row])
-    if len(head) < 2 or not is_numeric(head[:2]):
+def read_metis(text: Text) -> Instance:
+    """A line for each vertex, which lists its neighbours, each perhaps with a weight."""
+    (size, edges), head = _counts(text, header := first_numbers(text)), words(text.lines[header])
+    lines = [line for line in text.file_lines[text.places[header] + 1 :] if line[:1] != "%"]
+    step = 2 if head[2:] in (["1"], ["01"], ["001"]) else 1
+    rows = [words(line) for line in lines[:size]]
+    plain = not "".join([*head[2:], *lines[size:]]).strip("0 \t" + "1" * (step - 1))
+    if plain and sum(map(len, rows)) == 2 * edges * step and not any(len(r) % step for r in rows):
+        table = np.reshape([text.number(header, word) for row in rows for word in row], (-1, step))
+        tails = np.repeat(np.arange(len(rows)), [len(row) // step for row in rows])
+        pairs = np.column_stack([tails, ids(text, [header] * len(table), table[:, :1], 1, size)])
+        links = Links(pairs, table[:, 1] if step == 2 else np.ones(len(pairs)))
+        if ((matrix := summed(size, links)) == matrix.T).all() and not matrix.diagonal().any():
+            return Instance(matrix, "metis", text.name, links=links)
+    raise text.error(header, "METIS lists each edge at both ends, with no weights on vertices")
+
+
+def _counts(text: Text, row: int) -> tuple[int, int]:
+    if len(head := words(text.lines[row])) < 2:
         raise text.unexpected(row, "the numbers of variables and of entries")
-    return text.size(row, head[0]), text.count(row, head[1])
+    return size_at(text, row, head[0]), count_at(text, row, head[1])
 
 
-def _matrix(text: Text, header: int, end: int) -> Floats:
-    size, entries = _header(text, header)
-    rows = range(header + 1, end)
+def _problem(text: Text, format: str, header: int, end: int) -> Instance:
+    (size, entries), rows = _counts(text, header), range(header + 1, end)
     weighted = not rows or len(words(text.lines[rows[0]])) != 2
-    table = text.table(rows, 2 + weighted)
-    text.check_count(header, entries, len(rows), "entries")
-    values = table[:, 2] if weighted else np.ones(len(rows))
-    return summed(size, text.ids(rows, table[:, :2], 1, size), values, mirror=True)
+    table = text.numbers(rows, 2 + weighted)
+    check_count(text, header, entries, len(rows), "entries")
+    from_zero = format == "rudy" and 0 in table[:, :2] and size not in table[:, :2]
+    pairs = ids(text, rows, table[:, :2], int(not from_zero), size)
+    links = Links(pairs, table[:, 2] if weighted else np.ones(len(rows)), text.choices.directed)
+    matrix = summed(size, links._replace(directed=None))
+    matrix = matrix if weighted else np.sign(matrix)
+    # As in an edge list, a pair that is listed both ways counts once.
+    tails, heads = pairs[matrix[pairs[:, 1], pairs[:, 0]] == 0].T
+    matrix[heads, tails] = matrix[tails, heads]
+    return Instance(matrix, format, text.name, links=links)

@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
+from hopfield_fpga.inputs.text import Text, words
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance
-from hopfield_fpga.optimise.readers.text import Text, words
+from hopfield_fpga.optimise.readers.counts import check_count, ids, size_at
 
 KEYWORD = re.compile(
-    r'"?(NAME|TYPE|COMMENT|DIMENSION|EOF|[A-Z_]+_(?:TYPE|FORMAT|SECTION))\b[\s:,;"]*(.*)',
+    r'[\s"]*(NAME|TYPE|COMMENT|DIMENSION|EOF|[A-Z_]+_(?:TYPE|FORMAT|SECTION))\b[\s:,;"]*(.*)',
     re.IGNORECASE,
 )
 
@@ -91,9 +92,9 @@ class _Keywords:
 
     def points(self, key: str, size: int, axes: int) -> Floats:
         header, rows = self.row(key), self.sections[key]
-        table = self.text.table(rows, 1 + axes)
-        self.text.check_count(header, size, len(rows), "cities")
-        cities = self.text.ids(rows, table[:, :1], int(table[:, 0].min() != 0), size)[:, 0]
+        table = self.text.numbers(rows, 1 + axes)
+        check_count(self.text, header, size, len(rows), "cities")
+        cities = ids(self.text, rows, table[:, :1], int(table[:, 0].min() != 0), size)[:, 0]
         if len(set(cities)) < size:
             raise self.text.error(header, "a city is listed twice")
         if np.abs(table).max() > MAGNITUDE:
@@ -109,7 +110,7 @@ class _Keywords:
             values += [text.number(row, word) for word in words(text.lines[row])]
             if len(values) > promised:
                 raise text.error(row, f"there are more than the {promised:,} distances expected")
-        text.check_count(header, promised, len(values), "distances")
+        check_count(text, header, promised, len(values), "distances")
         matrix = np.zeros((size, size))
         matrix[listed] = values
         return np.where(listed, matrix, matrix.T)
@@ -121,7 +122,7 @@ def read_tsplib(text: Text) -> Instance:
         keywords.choice("TYPE", ["TSP", "ATSP"])
     if "FIXED_EDGES_SECTION" in keywords.rows:
         raise text.error(keywords.row("FIXED_EDGES_SECTION"), "fixed edges are not supported")
-    size = text.size(keywords.row("DIMENSION"), keywords.values["DIMENSION"])
+    size = size_at(text, keywords.row("DIMENSION"), keywords.values["DIMENSION"])
     metric = keywords.choice("EDGE_WEIGHT_TYPE", [*METRICS, "EXPLICIT"])
     points = None
     if metric == "EXPLICIT":
@@ -133,4 +134,4 @@ def read_tsplib(text: Text) -> Instance:
         matrix = METRICS[metric](points)
         points = points[:, ::-1] if metric == "GEO" else points[:, :2]  # north is up
     np.fill_diagonal(matrix, 0)
-    return text.instance(matrix, "tsplib", coordinates=points)
+    return Instance(matrix, "tsplib", text.name, coordinates=points)

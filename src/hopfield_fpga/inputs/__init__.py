@@ -1,0 +1,5 @@
+"""The one way in for problems and patterns: from bytes to text, and from text to a table."""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
