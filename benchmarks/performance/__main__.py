@@ -20,7 +20,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(annealing.graphs, annealing.others, annealing.near_best),
+        *(annealing.defaults, annealing.graphs, annealing.others, annealing.near_best),
         *(host.recall, host.backends, width.verbs),
     )
 }

@@ -3,18 +3,18 @@
 import csv
 import math
 import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from solvers import NANOSECONDS, Trial, ours, peers, tuned
+from solvers import NANOSECONDS, Trial, default_peers, measure, ours, peers, tuned
 from tabulate import tabulate
 
 from hopfield_fpga import CoreConfig, Device, Network, read_problem, solve
 from hopfield_fpga.optimise.problem import Attempt, Problem
-from hopfield_fpga.optimise.restarts import FAMILY
 from hopfield_fpga.optimise.sizing import encode_for
 
 # The file, the preset, and the sweep counts that every annealer may choose from.
@@ -31,6 +31,7 @@ OTHERS = [
     ("biqmac/rudy/g05_100.0", "icebreaker", [15, 25, 40, 60, 100]),
     ("dense", "ulx3s-85f", [25, 50, 100, 250, 600]),
 ]
+MODEL = "Our model"
 RESTARTS = 4
 CLOCKS_A_BYTE, CLOCKS_A_WORD = 16, 2  # that the board spends unpacking frames
 DENSE_GOAL = -0.75  # times N^1.5: 98% of the ground state that Parisi's constant predicts
@@ -64,39 +65,93 @@ def _ms(trial: Trial, per_second: float, on_core: bool = False) -> str:
     return f"{middle} ({low} to {high})"
 
 
-def _race(data: Path, file: str, preset: str, sweeps: list[int], seconds: float) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Race:
+    """One instance's trials. The rivals run on the CPU, and our own model is among them."""
+
+    name: str
+    preset: str
+    core: Trial
+    restarted: Trial | None
+    rivals: dict[str, Trial]
+
+    @property
+    def clock(self) -> float:
+        return CoreConfig.preset(self.preset).clock_mhz * 1e6
+
+    @property
+    def core_seconds(self) -> float:
+        return self.core.cost(True) / self.clock
+
+    def cpu_seconds(self, with_model: bool = True) -> float:
+        """Of the fastest rival."""
+        trials = (trial for name, trial in self.rivals.items() if with_model or name != MODEL)
+        return min(trial.cost(False) for trial in trials) / NANOSECONDS
+
+
+def _name(file: str) -> str:
+    return Path(file).name.removesuffix(".txt")
+
+
+def _default_race(data: Path, file: str, preset: str, seconds: float) -> Race:
     config = CoreConfig.preset(preset)
     network, goal = _network(data, file, config)
-    own = tuned(ours(network, config, sweeps), goal, seconds, config.replicas, on_core=True)
-    restarted = tuned(ours(network, config, sweeps, RESTARTS), goal, seconds, on_core=True)
+    _, sweeps = read_problem("maxcut", data / file).effort
+    ((setting, sampler),) = ours(network, config, [sweeps]).items()
+    core = measure(setting, sampler, goal, 4 * seconds, config.replicas)
+    rivals = {MODEL: replace(core, batch=1)}  # a CPU need not finish a batch
+    for name, sampler in default_peers(network).items():
+        rivals[name] = measure("default", sampler, goal, 4 * seconds, 1)
+    return Race(_name(file), preset, core, None, rivals)
+
+
+def _tuned_race(data: Path, file: str, preset: str, sweeps: list[int], seconds: float) -> Race:
+    config = CoreConfig.preset(preset)
+    network, goal = _network(data, file, config)
+    plain, restarting = ours(network, config, sweeps), ours(network, config, sweeps, RESTARTS)
+    core = tuned(plain, goal, seconds, config.replicas, on_core=True)
+    restarted = tuned(restarting, goal, seconds, on_core=True)
+    model = min(replace(core, batch=1), restarted, key=lambda trial: trial.cost(False))
     rivals = {name: tuned(grid, goal, seconds) for name, grid in peers(network, sweeps).items()}
-    fastest = min(rivals.values(), key=lambda trial: trial.cost(False))
-    clock, peer = config.clock_mhz * 1e6, fastest.cost(False) / NANOSECONDS
-    plain, core = own.cost(True) / clock, min(own.cost(True), restarted.cost(True)) / clock
-    cells = [Path(file).stem if file.endswith(".txt") else Path(file).name, f"`{preset}`"]
-    cells += [_ms(own, clock, True), _ms(restarted, clock, True)]
-    cells += [_ms(trial, NANOSECONDS) for trial in rivals.values()]
-    cells += [f"{peer / core:.1f}x", f"{_sweeps(own):,}; {_sweeps(restarted):,}; {fastest.setting}"]
-    print(cells, flush=True)
-    trials = {"own": own, "restarted": restarted, "rivals": rivals}
-    return {"cells": cells, "plain": plain, "core": core, "peer": peer, **trials}
+    return Race(_name(file), preset, core, restarted, {MODEL: model, **rivals})
 
 
 def _sweeps(trial: Trial) -> int:
     return int(trial.setting.split()[0].replace(",", ""))
 
 
-def _table(races: list[dict[str, Any]]) -> str:
-    heads = ["Instance", "Core", "Ours", "Ours, with restarts", *races[0]["rivals"], "Lead"]
-    heads.append("Sweeps: ours; with restarts; fastest peer")
-    return tabulate([race["cells"] for race in races], heads, "github", disable_numparse=True)
+def _markdown(rows: list[dict[str, str]]) -> str:
+    return tabulate(rows, "keys", "github", disable_numparse=True)
 
 
-def _job(problem: Problem, trial: Trial, restarts: int) -> list[float]:
+def _table(races: list[Race]) -> str:
+    rows = []
+    for race in races:
+        row = {"Instance": race.name, "Preset": f"`{race.preset}`"}
+        row |= {"Sweeps": f"{_sweeps(race.core):,}", "Core": _ms(race.core, race.clock, True)}
+        row |= {name: _ms(trial, NANOSECONDS) for name, trial in race.rivals.items()}
+        row["Core's lead"] = f"{race.cpu_seconds() / race.core_seconds:.2g}x"
+        if race.restarted:
+            row["Core, with restarts"] = _ms(race.restarted, race.clock, True)
+        rows.append(row)
+    return _markdown(rows)
+
+
+def _leads(races: list[Race]) -> str:
+    over_all, over_others = (
+        geometric_mean(race.cpu_seconds(with_model) / race.core_seconds for race in races)
+        for with_model in (True, False)
+    )
+    return (
+        f"In the geometric mean the core's lead is {over_all:.1f}x. Leaving out our model, it is "
+        f"{over_others:.1f}x."
+    )
+
+
+def _job(problem: Problem, trial: Trial) -> list[float]:
     """Host, link and core seconds for one job with as many reads as 99% confidence takes."""
     config, hosts = CoreConfig.preset("ulx3s-85f"), []
     reads = math.ceil(trial.cost(True) * trial.reads / trial.cycles - 1e-9)
-    reads *= FAMILY if restarts else 1
     for _ in range(5):
         device = Device(config)
         transport, inside = device._transport, [0.0, 0]
@@ -110,59 +165,58 @@ def _job(problem: Problem, trial: Trial, restarts: int) -> list[float]:
 
         transport.exchange = timed
         start = time.process_time()
-        answer = solve(
-            problem, device=device, reads=reads, sweeps=_sweeps(trial), restarts=restarts
-        )
+        answer = solve(problem, device=device, reads=reads, sweeps=_sweeps(trial))
         hosts.append(time.process_time() - start - inside[0])
     cost = answer.cost
     unpacking = (CLOCKS_A_BYTE * cost.link_bytes + CLOCKS_A_WORD * inside[1]) / config.clock_mhz
     return [min(hosts), cost.link_seconds + unpacking / 1e6, cost.core_seconds]
 
 
-def _end_to_end(data: Path, file: str, race: dict[str, Any]) -> list[str]:
-    problem = read_problem("maxcut", data / file)
-    parts, restarted = _job(problem, race["own"], 0), _job(problem, race["restarted"], RESTARTS)
-    model = min(race[key].cost(False) for key in ("own", "restarted")) / NANOSECONDS
-    annealer = race["rivals"]["dwave-samplers annealing"].cost(False) / NANOSECONDS
-    return [
-        race["cells"][0],
-        *(f"{1e3 * part:.3g}" for part in (*parts, sum(parts))),
-        f"{race['peer'] / sum(parts):.2f}x",
-        " + ".join(f"{1e3 * part:.3g}" for part in restarted),
-        f"{1e3 * model:.3g}",
-        f"{annealer / model:.1f}x",
-    ]
+def _end_to_end(data: Path, races: list[Race]) -> str:
+    rows = []
+    for (file, *_), race in zip(GRAPHS, races, strict=True):
+        parts = _job(read_problem("maxcut", data / file), race.core)
+        times = dict(zip(("Host", "Link", "Core"), parts, strict=True))
+        times |= {"In all": sum(parts), "Fastest CPU solver": race.cpu_seconds()}
+        cells = {name: f"{1e3 * seconds:.3g}" for name, seconds in times.items()}
+        lead = f"{race.cpu_seconds() / sum(parts):.2g}x"
+        rows.append({"Instance": race.name, **cells, "Board's lead": lead})
+    return _markdown(rows)
 
 
-def _plot(races: list[dict[str, Any]], path: Path) -> None:
+def _plot(races: list[Race], path: Path) -> None:
     figure = Figure((7, 3.2), dpi=110, layout="constrained")
     axes, places = figure.add_subplot(), np.arange(len(races))
-    labels = {"core": "this core (projected)", "peer": "fastest CPU solver (measured)"}
-    for shift, (key, label) in zip((-0.2, 0.2), labels.items(), strict=True):
-        axes.bar(places + shift, [1e3 * race[key] for race in races], 0.4, label=label)
-    axes.set_xticks(places, [race["cells"][0] for race in races])
+    bars = {
+        "core alone (projected)": [race.core_seconds for race in races],
+        "our model (measured)": [race.rivals[MODEL].cost(False) / NANOSECONDS for race in races],
+        "best other solver (measured)": [race.cpu_seconds(with_model=False) for race in races],
+    }
+    for shift, (label, seconds) in zip((-0.27, 0, 0.27), bars.items(), strict=True):
+        axes.bar(places + shift, 1e3 * np.array(seconds), 0.27, label=label)
+    axes.set_xticks(places, [race.name for race in races])
     axes.set(yscale="log", ylabel="time to solution, ms")
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
     figure.savefig(path)
 
 
+def _report(data: Path, races: list[Race]) -> str:
+    whole = f"With the host and the link:\n\n{_end_to_end(data, races)}"
+    return f"{_table(races)}\n\n{_leads(races)} {whole}"
+
+
+def defaults(data: Path, docs: Path, seconds: float) -> str:
+    return _report(data, [_default_race(data, file, core, seconds) for file, core, _ in GRAPHS])
+
+
 def graphs(data: Path, docs: Path, seconds: float) -> str:
-    races = [_race(data, *graph, seconds) for graph in GRAPHS]
+    races = [_tuned_race(data, *graph, seconds) for graph in GRAPHS]
     _plot(races, docs / "images" / "time-to-solution.png")
-    mean, plain = (geometric_mean(r["peer"] / r[key] for r in races) for key in ("core", "plain"))
-    rows = [_end_to_end(data, graph[0], race) for graph, race in zip(GRAPHS, races, strict=True)]
-    heads = ["Instance", "Host", "Link", "Core", "In all", "Lead", "The three with restarts"]
-    heads += ["Model", "Lead over annealing"]
-    return (
-        f"{_table(races)}\n\nThe geometric mean of the lead is {mean:.1f}x, "
-        f"and {plain:.1f}x with no restarts.\n\n"
-        "End to end, and on the model with no board, in ms:\n\n"
-        + tabulate(rows, heads, "github", disable_numparse=True)
-    )
+    return _report(data, races)
 
 
 def others(data: Path, docs: Path, seconds: float) -> str:
-    return _table([_race(data, *case, seconds) for case in OTHERS])
+    return _table([_tuned_race(data, *case, seconds) for case in OTHERS])
 
 
 def near_best(data: Path, docs: Path, seconds: float) -> str:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import dimod
@@ -99,22 +100,30 @@ def ours(
     return {f"{count:,} sweeps": sampler(count) for count in sweeps}
 
 
-def peers(network: Network, sweeps: list[int]) -> dict[str, dict[str, Sampler]]:
-    """The annealers get their own schedule and also ours, which usually serves them better."""
+def _peer(network: Network, solver: Any, **options: Any) -> Sampler:
     rows, columns = np.nonzero(np.triu(network.weights))
     couplings = (rows, columns, -network.weights[rows, columns])
     model = dimod.BQM.from_numpy_vectors(-network.biases, couplings, 0, "SPIN")
-    knots = automatic_schedule(network).temperatures
 
-    def sampler(solver: Any, **options: Any) -> Sampler:
-        def sample(reads: int, seed: int) -> tuple[Any, int]:
-            # With a seed, OpenJij would repeat one read.
-            seeded = {} if isinstance(solver, openjij.SASampler) else {"seed": seed}
-            found = solver.sample(model, num_reads=reads, **seeded, **options).record
-            return np.repeat(found.energy, found.num_occurrences), 0
+    def sample(reads: int, seed: int) -> tuple[Any, int]:
+        # With a seed, OpenJij would repeat one read.
+        seeded = {} if isinstance(solver, openjij.SASampler) else {"seed": seed}
+        found = solver.sample(model, num_reads=reads, **seeded, **options).record
+        return np.repeat(found.energy, found.num_occurrences), 0
 
-        return sample
+    return sample
 
+
+def default_peers(network: Network) -> dict[str, Sampler]:
+    return {
+        "dwave-samplers annealing": _peer(network, SimulatedAnnealingSampler()),
+        "OpenJij": _peer(network, openjij.SASampler()),
+    }
+
+
+def peers(network: Network, sweeps: list[int]) -> dict[str, dict[str, Sampler]]:
+    """The annealers get their own schedule and also ours, which usually serves them better."""
+    knots, sampler = automatic_schedule(network).temperatures, partial(_peer, network)
     annealing, jij = {}, {}
     for count in sweeps:
         betas = 1 / np.interp(np.linspace(0, len(knots) - 1, count), range(len(knots)), knots)
