@@ -116,17 +116,18 @@ def recall(
         if flow.interrupted:
             raise KeyboardInterrupt
         return Recall(memory, cues, cues.spins, flow, classify(memory, flow.states), input_gain)
-    scale = device.load(memory.network).scale
-    starts = _filled(cues, memory.network)
-    results = device.recall(
-        starts,
-        update=update,
-        clamp=cues.known if clamp else None,
-        known=cues.known,
-        input_gain=input_gain,
-        trace=trace,
-        **options,
-    )
+    with device.lock:
+        scale = device.load(memory.network).scale
+        starts = _filled(cues, memory.network)
+        results = device.recall(
+            starts,
+            update=update,
+            clamp=cues.known if clamp else None,
+            known=cues.known,
+            input_gain=input_gain,
+            trace=trace,
+            **options,
+        )
     held_gain = round(input_gain * scale) / scale
     return Recall(memory, cues, starts, results, classify(memory, results.states), held_gain)
 

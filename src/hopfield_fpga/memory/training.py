@@ -187,9 +187,10 @@ def _learn(device: Device, patterns: Spins, rule: str, rate: float | None) -> Fl
     step = whole_number("rate", int(rate) if rate % 1 == 0 else rate, 1, config.weight_max)
     margin = math.ceil(MARGIN_FRACTION * math.sqrt(size) * config.weight_max)
     limit = 1 if rule == "hebb" else MAX_EPOCHS
-    device.erase(size)
-    device.learn(patterns, rule=rule, rate=step, margin=margin, epochs=limit)
-    return device.network.weights.astype(np.float64)
+    with device.lock:
+        device.erase(size)
+        device.learn(patterns, rule=rule, rate=step, margin=margin, epochs=limit)
+        return device.network.weights.astype(np.float64)
 
 
 def _memory(weights: Floats, given: Patterns, bits: int, rule: str, rate: float | None) -> Memory:
