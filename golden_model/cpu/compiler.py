@@ -4,7 +4,7 @@ import hashlib
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -76,10 +76,14 @@ def _announce() -> None:
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], folder: Path | None) -> Any:
     """Compiles the function, unless `folder` has it already."""
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
     if folder is not None:
         with _numba_settings(CACHE_DIR=str(folder), CACHE_LOCATOR_CLASSES=""):
             dispatcher.enable_caching()
+        # Before it reads its cache, Numba imports the whole of its compiler, which is a third of
+        # a small job's time. Machine code that allocates nothing has no need of that.
+        with suppress(AttributeError):
+            dispatcher._cache.load_overload = dispatcher._cache._load_overload
     dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
