@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -56,8 +57,10 @@ def entry(function: F) -> F:
 def _load(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     """The machine code, from a cache entry that holds nothing else and so never changes."""
     processor = cpu_target.target_context.codegen().magic_tuple()
+    settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+    tools = (numba.__version__, settings, sys.version, processor)
     place = (function.__code__.co_filename, function.__qualname__)
-    content = repr((SOURCE_DIGEST, place, signature, processor, numba.__version__, sys.version))
+    content = repr((SOURCE_DIGEST, place, signature, tools))
 
     def make(folder: Path | None) -> Any:
         _announce()

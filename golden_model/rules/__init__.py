@@ -2,5 +2,5 @@
 
 Start with `network`, which defines fields, energies and flips. The four rules are `sequential`,
 `parallel`, `continuous` and `learning`. `cues` sets the states that they start from, and `noise`
-and `order` turn random bits into thresholds and into orders.
+and `order` make thresholds and orders from random bits.
 """

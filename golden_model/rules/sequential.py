@@ -53,14 +53,16 @@ def operate(
     return cursor.group == rule.order.groups
 
 
-@first_match
 @compiled
-def _first_to_flip(
+def _would_flip(
     neuron: int, lane: int, machine: Machine, run: Run, replica: int, noise: ShiftRegister
 ) -> bool:
     if is_hot(machine, run, replica):
         return wants_to_flip(machine, replica, neuron, read(noise, lane))
     return wants_to_flip(machine, replica, neuron, cold_threshold(machine, run, replica, neuron))
+
+
+_first_to_flip = first_match(_would_flip)
 
 
 @compiled

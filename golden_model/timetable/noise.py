@@ -43,7 +43,10 @@ class NoiseStream(NamedTuple):
 
 @compiled
 def run_through(machine: Machine, stream: NoiseStream, last: int) -> None:
-    """Steps the generator up to and including cycle `last`, and leaves that cycle's thresholds."""
+    """Steps the generator up to and including cycle `last`, and leaves that cycle's thresholds.
+
+    Every cooling up to TO_PRODUCT cycles after `last` must already be known.
+    """
     scalars, progress = machine.scalars[0], stream.progress[0]
     state = scalars.generator
     for cycle in range(progress.next_cycle, last + 1):

@@ -234,6 +234,17 @@ class NextLane(Dice):
         return super().draw(neuron + 1)
 
 
+class CoolsEarly(Dice):
+    shift = -1  # cycles
+
+    def __init__(self, job, replica, generator, coolings):
+        super().__init__(job, replica, generator, [due + self.shift for due in coolings])
+
+
+class CoolsLate(CoolsEarly):
+    shift = 1
+
+
 class Backwards(Dice):
     def permutation(self):
         return super().permutation()[::-1]
@@ -255,3 +266,13 @@ def test_the_comparison_notices_a_wrong_textbook(changes, dice):
     model = by_the_model(Job())
     assert model == by_the_textbook(Job())
     assert model != by_the_textbook(Job(**changes), dice)
+
+
+def test_the_temperature_falls_in_the_right_cycle():
+    """A cooling that is one cycle out seldom changes a flip. With this seed it does, either way."""
+    job = Job(CORES[1], seed=33, size=32, replicas=18, update="sequential", temperature=18.5)
+    job = replace(job, hot_sweeps=1, limit=1)
+    model = by_the_model(job)
+    assert model == by_the_textbook(job)
+    assert model != by_the_textbook(job, CoolsEarly)
+    assert model != by_the_textbook(job, CoolsLate)
