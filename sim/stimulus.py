@@ -37,7 +37,7 @@ class Stimulus:
         self._size = model.neurons
 
     def tour(self) -> Iterator[Scene]:
-        """Every command and controller: at full size, at the limits of the widths, and small."""
+        """Every command and rule: at full size, at the limits of the widths, and small."""
         config = self._config
         relaxing = [update for update in protocol.updates(config) if update not in LEARNING]
         yield from self._illegal()
@@ -73,7 +73,7 @@ class Stimulus:
             yield from self._job(Update(self._rng.choice(protocol.updates(self._config))))
 
     def marathon(self, sweeps: int) -> Iterator[Scene]:
-        """A network of any size, and a long job for each controller."""
+        """A network of any size, and a long job for each rule."""
         config = self._config
         yield self._load(1 + max(self._below(config.neurons) for _ in range(2)), "dense")
         for update in protocol.updates(config):
@@ -267,15 +267,15 @@ class Stimulus:
             yield Scene(program.words)
 
     def _lone_changes(self) -> Iterator[Scene]:
-        """Each command that makes the next run rebuild, with no other to hide it."""
+        """Each command that makes the sums stale, with no other to hide it."""
         config, size = self._config, self._size
-        plane = self._noise(ceil_div(size, WORD_BITS))
+        bits = self._noise(ceil_div(size, WORD_BITS))
         blank = np.zeros((size, size), int)
         payloads = {
             Opcode.WEIGHTS: protocol.pack_weights(config, blank, config.tile_lanes),
             Opcode.TRIANGLE: protocol.pack_triangle(config, blank),
             Opcode.BIASES: self._noise(size),
-            **dict.fromkeys((Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP), plane),
+            **dict.fromkeys((Opcode.CUE, Opcode.KNOWN, Opcode.CLAMP), bits),
             **dict.fromkeys((Opcode.RANDOM_CUE, Opcode.READ_WEIGHTS), None),
         }
         program = self._prepare(Mode(), sweeps=1, hot=0, gain=1)

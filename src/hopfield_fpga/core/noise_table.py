@@ -1,7 +1,8 @@
 """The inverse distribution functions behind the noise, as the contents of a ROM.
 
-A uniform number u is drawn in floating point: an octave, from counting zeros, and a mantissa.
-That keeps rare flips, down to one in 100,000, as accurate as common ones.
+The ROM is indexed by a uniform number u in floating point. Its octave is the count of trailing
+zeros in some random bits, and more random bits are its mantissa. So small values of u, which decide
+the rare flips, are as finely spaced as large ones. docs/networks.md gives the accuracy.
 """
 
 import numpy as np
