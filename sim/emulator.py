@@ -11,13 +11,14 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Self
 
+from hopfield_fpga.hw.datapath.floorplan import bank_count
 from hopfield_fpga.hw.lib.verilog import to_verilog
 from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.sim.verilated import shared_library
 
 TOP = "hopfield_system"
 CLOCKS_PER_BIT = Fraction(4)  # the fewest that the UART takes; a terminal has no real baud
-SLICE_CYCLES = 2000  # between looks at the terminal
+SLICE_CYCLES = 2000  # between polls of the terminal
 
 Line = Callable[[bytes], bytes]
 
@@ -27,7 +28,9 @@ class SimulatedBoard:
 
     def __init__(self, system: System, skew: float = 0.0, verilog: str | None = None) -> None:
         shim = Path(__file__).with_suffix(".cpp")
-        self._library = library = shared_library(verilog or to_verilog(system, TOP), TOP, shim)
+        banks = 0 if verilog else bank_count(system.config)
+        library = shared_library(verilog or to_verilog(system, TOP), TOP, shim, banks)
+        self._library = library
         library.emulator_new.restype = ctypes.c_void_p
         period = ctypes.c_double(system.clocks_per_bit / (1 + skew))
         self._board = ctypes.c_void_p(library.emulator_new(period))

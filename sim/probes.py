@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hopfield_fpga.golden_model.ports import Ports
-from hopfield_fpga.hw.accumulators import PROBE_LANES
+from hopfield_fpga.hw.datapath.floorplan import PROBE_LANES
 
 Difference = tuple[str, int | str, int]
 

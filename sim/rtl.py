@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.hw.datapath.floorplan import bank_count
 from hopfield_fpga.protocol import Words
 from hopfield_fpga.sim.verilated import shared_library
 from hopfield_fpga.support.cache import cached
@@ -29,7 +30,7 @@ module harness(
   );
 endmodule
 """
-LANE_CYCLES_PER_CALL = 20_000_000  # about a tenth of a second, after which Ctrl-C gets its turn
+LANE_CYCLES_PER_CALL = 20_000_000  # about a tenth of a second, after which Ctrl-C is noticed
 
 
 def cached_verilog(config: CoreConfig) -> str:
@@ -53,7 +54,8 @@ def cached_verilog(config: CoreConfig) -> str:
 class RtlTransport:
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
-        library = self._library = shared_library(cached_verilog(config) + HARNESS, "harness", SHIM)
+        verilog = cached_verilog(config) + HARNESS
+        library = self._library = shared_library(verilog, "harness", SHIM, bank_count(config))
         library.create.restype = c_void_p
         library.exchange.restype = c_bool
         library.exchange.argtypes = [

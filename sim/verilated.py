@@ -28,13 +28,13 @@ public_flat_rw -module "*__bank*" -var "weights"
 public_flat_rw -module "*__bank*" -var "away"
 `verilog
 """
-MANY_BANKS = "bank63 ("  # fewer fit the cache anyway, and are quicker laid out in a line
+MANY_BANKS = 64  # fewer fit the cache anyway, and are quicker laid out in a line
 
 
-def library_path(verilog: str, top: str, shim: Path) -> Path:
-    """The shim sees the design as class `Vtop`."""
+def library_path(verilog: str, top: str, shim: Path, banks: int = 0) -> Path:
+    """The shim sees the design as class `Vtop`. `banks` is the number in the design's core."""
     command = ["verilator", *VERILATOR_FLAGS, *LIBRARY_FLAGS, "--top-module", top]
-    if MANY_BANKS in verilog:
+    if banks >= MANY_BANKS:
         command, verilog = [*command, "-fno-dfg"], SHARED_BANKS + verilog
 
     def build(folder: Path) -> None:
@@ -51,5 +51,5 @@ def library_path(verilog: str, top: str, shim: Path) -> Path:
     )
 
 
-def shared_library(verilog: str, top: str, shim: Path) -> ctypes.CDLL:
-    return ctypes.CDLL(str(library_path(verilog, top, shim)))
+def shared_library(verilog: str, top: str, shim: Path, banks: int = 0) -> ctypes.CDLL:
+    return ctypes.CDLL(str(library_path(verilog, top, shim, banks)))

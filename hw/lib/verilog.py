@@ -1,19 +1,17 @@
 """Amaranth components as tidy, reproducible Verilog."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from amaranth import Value
 from amaranth.back import verilog
+from amaranth.lib import wiring
 
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.hw.core import Core
+from hopfield_fpga.hw.lib.tidy import tidy
 
-_TEMPORARY = re.compile(r"\\\$\d+ ")
-_ASSIGNED = re.compile(rf"^  assign ({_TEMPORARY.pattern}) =", re.MULTILINE)
 _EMPTY_WIRE = re.compile(r"^  wire \[-1:0\] .*\n", re.MULTILINE)
 _MODULE = re.compile(r"^module (\w+)(\(.*?^endmodule\n+)", re.MULTILINE | re.DOTALL)
 _INSTANCE = re.compile(r"^  (\w+)(?= \S+ +\($)", re.MULTILINE)
@@ -21,22 +19,20 @@ _REPEATED_BIT = re.compile(r"(?<=[{,] )((?:\w+|\\\S+ )(?:\[\d+\])?)(?:, \1(?=,| 
 _ZEROED_MEMORY = re.compile(r"  initial begin\n(?:    (\S+ ?)\[(\d+)\] = \d+'h0+;\n)+  end\n")
 
 
-def flat_ports(component: Any) -> Iterator[tuple[str, Any, Any]]:
+def flat_ports(component: wiring.Component) -> Iterator[tuple[str, wiring.Member, Value]]:
     """Ports are named by their path, such as `command_valid`, and a stream's payload is `data`."""
     for path, member, value in component.signature.flatten(component):
         name = "_".join("data" if part == "payload" else str(part) for part in path)
         yield name, member, Value.cast(value)
 
 
-def to_verilog(component: Any, name: str) -> str:
+def to_verilog(component: wiring.Component, name: str) -> str:
     ports = {port: (value, None) for port, _, value in flat_ports(component)}
     text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
-    text = _without_twins(_EMPTY_WIRE.sub("", text))
-    text = "endmodule".join(map(_without_dead_wires, text.split("endmodule")))
-    text = _REPEATED_BIT.sub(lambda run: f"{{{run[0].count(',') + 1}{{{run[1]}}}}}", text)
     # A line for each word of a large blank memory would be most of the file, and slow every tool.
-    return _ZEROED_MEMORY.sub(_zeroing_loop, text)
+    text = _ZEROED_MEMORY.sub(_zeroing_loop, _without_twins(_EMPTY_WIRE.sub("", text)))
+    return _REPEATED_BIT.sub(lambda run: f"{{{run[0].count(',') + 1}{{{run[1]}}}}}", tidy(text))
 
 
 def _without_twins(text: str) -> str:
@@ -46,17 +42,6 @@ def _without_twins(text: str) -> str:
     kept = {name: firsts.setdefault(body.strip(), name) for name, body in modules}
     text = _MODULE.sub(lambda module: module[0] * (kept[module[1]] == module[1]), text)
     return _INSTANCE.sub(lambda instance: f"  {kept.get(instance[1], instance[1])}", text)
-
-
-def _without_dead_wires(module: str) -> str:
-    """Amaranth decodes every state of a state machine, whether or not anything asks for it."""
-    while True:
-        mentions = Counter(_TEMPORARY.findall(module))
-        dead = {name for name in _ASSIGNED.findall(module) if mentions[name] == 2}
-        if not dead:
-            return module
-        lines = module.splitlines(keepends=True)
-        module = "".join(line for line in lines if dead.isdisjoint(_TEMPORARY.findall(line)))
 
 
 def _zeroing_loop(block: re.Match[str]) -> str:

@@ -23,8 +23,9 @@ def test_every_code_is_listed():
 
 def test_the_boxes_are_the_files():
     boxes = set(re.findall(r"\[(\w+)\]", PAGE.split("```")[1]))
-    files = {path.stem for path in (ROOT / "hw").glob("*.py")}
-    assert boxes == files - {"__init__", "core", "logic", "pending", "verilog"}
+    folders = (ROOT / "hw" / name for name in ("host", "control", "datapath", "monitor"))
+    files = {path.stem for folder in folders for path in folder.glob("*.py")}
+    assert boxes == files - {"__init__", "ports", "operation", "floorplan"}
 
 
 def test_the_stream_diagram_is_the_models():
@@ -59,7 +60,7 @@ def test_the_cycle_counts_are_the_models(pipeline, lanes):
     def run(update, sweeps, tie=3):
         """With no weights, tie 3 flips every neuron in every sweep, and tie 0 none."""
         further(Register.SWEEP_LIMIT, sweeps)
-        further(Opcode.BIASES, payload=np.zeros(n))  # so that each run rebuilds
+        further(Opcode.BIASES, payload=np.zeros(n))  # so that each run recomputes the sums
         cycles = further(Opcode.RUN, Mode(last_replica=3, update=update, tie=tie).pack())
         assert cycles == ports.core.cycles
         return cycles

@@ -52,9 +52,9 @@ def test_other_cores_pass_and_their_header_compiles(name, tmp_path):
 @pytest.mark.parametrize(
     ("module", "good", "bad", "message"),
     [
-        ("core__monitor", ") + $signed", ") - $signed", "reply|word read|monitor"),
+        ("core__energy", ") + $signed", ") - $signed", "reply|word read|monitor"),
         ("bridge", " & ", " | ", "FAIL"),
-        ("core__decoder", "fetching = 1'h1", "fetching = 1'h0", "cycles without a word"),
+        ("core__decoder", " | payload__ready", " & payload__ready", "cycles without a word"),
     ],
 )
 def test_the_testbench_fails_on_a_broken_core(module, good, bad, message, exported):

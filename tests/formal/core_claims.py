@@ -8,16 +8,16 @@ from formal.prover import Claims, implies
 
 from hopfield_fpga.core.config import WORD_BITS, index_bits
 from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.datapath.operation import vector_depth
 from hopfield_fpga.hw.lib.verilog import core_verilog
-from hopfield_fpga.hw.pipeline import plane_depth
 
 
 class CoreClaims(Claims):
     """A ledger follows the operations, and holds each neuron's output: 0 until it is first added.
 
-    A replica is `sound` from the start of its rebuild until the weights or biases change. True
-    values are worked out from the ledger with as many bits as they need, so a register that
-    equals one has not overflowed.
+    A replica is `sound` from the moment that its sums are cleared until the weights or biases
+    change. True values are worked out from the ledger with as many bits as they need, so a
+    register that equals one has not overflowed.
     """
 
     def __init__(self, config):
@@ -26,16 +26,16 @@ class CoreClaims(Claims):
         inputs = {"command_valid": 1, "command_data": WORD_BITS, "reply_ready": 1}
         super().__init__(core_verilog(self.config, "dut"), inputs)
         self._weights = [
-            self._words(f"weightram.tile0[{j}]", self.config.weight_bits) for j in self.neurons
+            self._words(f"weight_ram.tile0[{j}]", self.config.weight_bits) for j in self.neurons
         ]
         self._biases = [
             bias
             for window in range(self.config.window_count)
             for bias in self._words(
-                f"fields.biases0[{window}]", self.config.bias_bits, self.config.window
+                f"offsets.bias_ram0[{window}]", self.config.bias_bits, self.config.window
             )
         ]
-        self._loading = self.tap("loader.load_enable") | self.tap("loader._neuron_enable")
+        self._loading = self.tap("loader.weights__enable") | self.tap("loader.storing_neuron")
         self._ledger, self._allowed = cache(self._ledger), cache(self._allowed)
 
     def _words(self, path, bits, count=None):
@@ -74,11 +74,12 @@ class CoreClaims(Claims):
     def _allowed(self, replica, i):
         """The comparators have said that the neuron wants to flip, and nothing has moved since."""
         m, allowed, (window, lane) = self.m, Signal(), divmod(i, self.config.window)
-        wants = self.tap("comparators.wants", self.config.window)[lane]
-        looked = self._does(self.stage.want, "scan", replica) & ~self._op(self.stage.want, "cue")
+        wants = self.tap("comparators.verdict__wants", self.config.window)[lane]
+        compared = self._does(self.stage.want, "sequential", replica)
+        compared &= ~self._op(self.stage.want, "cue")
         sound = self._ledger(self.stage.want - 1, replica)[0]
         with m.If(
-            looked & (self._op(self.stage.want, "neuron") // self.config.window == window) & wants
+            compared & (self._op(self.stage.want, "neuron") // self.config.window == window) & wants
         ):
             m.d.sync += allowed.eq(sound)
         moves = Cat(self._does(stage, "flip", replica) for stage in range(1, self.stage.want))
@@ -101,20 +102,20 @@ class CoreClaims(Claims):
         return self._words(f"accumulators.bank0.sums[{replica}]", self.config.sum_bits)
 
     def _held_energy(self, replica):
-        return self.tap(f"monitor.energies[{replica}]", signed(self.config.energy_bits))
+        return self.tap(f"energy.energies[{replica}]", signed(self.config.energy_bits))
 
     def _held_state(self, replica, i):
-        word = self.tap(f"fields.state_plane[{self._address(replica, i)}]", self.config.window)
+        word = self.tap(f"states.state_ram[{self._address(replica, i)}]", self.config.window)
         return word[i % self.config.window]
 
     def _resting(self, replica):
         """No command is in progress, and a later run would go on from this replica's state."""
         return ~self.tap("busy") & (
-            self.tap("sequencer.built", range(len(self.replicas) + 1)) > replica
+            self.tap("sequencer.valid_replicas", range(len(self.replicas) + 1)) > replica
         )
 
     def _in_network(self, i):
-        return self.tap("decoder.last_neuron", self.neurons) >= i
+        return self.tap("decoder.settings__last_neuron", self.neurons) >= i
 
     def symmetric(self):
         """The host's side of the bargain, and the only thing that is never proved."""
@@ -130,9 +131,9 @@ class CoreClaims(Claims):
         yield implies(flip, (self._op(1, "row") == neuron) & self._op(1, "valid"))
         yield implies(flip, neuron < self.config.neurons)
         yield implies(clear, flip & half & self._op(1, "cue"))
-        yield implies(self._op(1, "scan"), self._op(1, "valid") & ~half)
+        yield implies(self._op(1, "sequential"), self._op(1, "valid") & ~half)
         yield implies(self._loading, Cat(self._op(stage, "flip") for stage in stages) == 0)
-        # The state plane can pass a word on only to the very next operation.
+        # The state RAM can pass a word on only to the very next operation.
         between = self._op(2, "valid") & (self._op_address(2) != self._op_address(1))
         returns = self._op(3, "flip") & (self._op_address(3) == self._op_address(1))
         yield ~(self._op(1, "valid") & between & returns)
@@ -140,8 +141,8 @@ class CoreClaims(Claims):
             sound, outputs = self._ledger(1, replica)
             flips, before = self._does(1, "flip", replica, i), Mux(half, 0, Mux(up, -1, 1))
             yield implies(flips & ~clear, sound & (outputs[i] == before))
-            yield implies(flips & self._op(1, "scan"), self._allowed(replica, i))
-            for stage in (self.stage.operand, self.stage.window, self.stage.energy - 1):
+            yield implies(flips & self._op(1, "sequential"), self._allowed(replica, i))
+            for stage in (self.stage.operand, self.stage.gathered, self.stage.energy - 1):
                 late_sound, late = self._ledger(stage, replica)
                 whole = sound & late_sound & (late[i] == outputs[i])
                 yield implies(self._resting(replica), whole & (late[i][0] == self._in_network(i)))
@@ -158,23 +159,23 @@ class CoreClaims(Claims):
                 yield implies(sound, held == self._true_sum(outputs, i))
 
     def states(self):
-        held = self.past(self.tap("fields.held", range(plane_depth(self.config))))
-        latest = self.tap("fields.latest", self.config.window)
+        held = self.past(self.tap("states.latest_address", range(vector_depth(self.config))))
+        latest = self.tap("states.latest", self.config.window)
         for replica, i in product(self.replicas, self.neurons):
-            sound, outputs = self._ledger(self.stage.window, replica)
+            sound, outputs = self._ledger(self.stage.gathered, replica)
             yield implies(sound & outputs[i][0], self._held_state(replica, i) == (outputs[i] > 0))
-            sound, outputs = self._ledger(self.stage.window - 1, replica)
+            sound, outputs = self._ledger(self.stage.gathered - 1, replica)
             known = sound & outputs[i][0] & (held == self._address(replica, i))
             yield implies(known, latest[i % self.config.window] == (outputs[i] > 0))
 
     def fields(self):
         """The field that an operation sees is W s + b."""
         seen = self.tap("monitor_field", signed(self.config.field_bits))
-        state = self.tap("monitor.picked", 1 + self.config.field_bits)[0]
+        state = self.tap("energy.picked", 1 + self.config.field_bits)[0]
         for replica, i in product(self.replicas, self.neurons):
             sound, outputs = self._ledger(self.stage.energy - 1, replica)
-            looks = sound & self._does(self.stage.energy, "valid", replica, i)
-            yield implies(looks, seen == self._true_field(outputs, i))
+            sees = sound & self._does(self.stage.energy, "valid", replica, i)
+            yield implies(sees, seen == self._true_field(outputs, i))
             yield implies(
                 self._does(self.stage.picked, "flip", replica, i),
                 state == self._op(self.stage.picked, "up"),
@@ -182,11 +183,12 @@ class CoreClaims(Claims):
 
     def diagonal(self):
         """The monitor's copy of it, which is written a cycle late."""
-        shape, row = signed(self.config.weight_bits), self.tap("weightram.own_row", self.neurons)
+        shape, ram = signed(self.config.weight_bits), "weight_ram.diagonal_ram"
+        row = self.tap(f"{ram}_write_addr", self.neurons)
+        written = self.tap(f"{ram}_write_data", shape)
         for i in self.neurons:
-            copy = self.tap(f"weightram.diagonal[{i}]", shape)
-            due = self.tap("weightram.own_enable") & (row == i)
-            yield Mux(due, self.tap("weightram.own_weight", shape), copy) == self._weights[i][i]
+            due = self.tap(f"{ram}_write_en") & (row == i)
+            yield Mux(due, written, self.tap(f"{ram}[{i}]", shape)) == self._weights[i][i]
 
     def energy(self):
         for replica in self.replicas:
@@ -203,7 +205,7 @@ class CoreClaims(Claims):
         hollow = Cat(self._weights[i][i] for i in self.neurons) == 0
         for replica in self.replicas:
             energy = self.named(self._true_energy(self._ledger(1, replica)[1]))
-            flipped = self.past(hollow & self._op(1, "flip") & self._does(1, "scan", replica))
+            flipped = self.past(hollow & self._op(1, "flip") & self._does(1, "sequential", replica))
             yield implies(flipped, energy <= self.past(energy))
 
     def at_rest(self):

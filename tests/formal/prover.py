@@ -32,7 +32,7 @@ timeout {seconds}
 [script]
 read_verilog design.v
 hierarchy -top dut
-proc; flatten; memory_collect; memory_map
+proc; flatten; memory_collect; memory_map; check -assert
 cd dut; {edits}; cd
 read_rtlil claims.il
 prep -flatten -top claims
@@ -51,7 +51,18 @@ class Proof(NamedTuple):
     depth: int  # cycles: of an induction step, or from power-up
     fault: str  # a signal, and the value that it is stuck at
     given: tuple[str, ...] = ()  # claims that are assumed
-    cut: tuple[str, ...] = ()  # signals that may take any value that `given` allows
+    cut: tuple[str, ...] = ()  # signals that may take any value that the premises allow
+    summarised: tuple[str, ...] = ()  # and those that the other claims in `given` describe
+
+    def control(self, cycles):
+        """The claim from power-up, with nothing assumed that a fault inside could make untrue."""
+        premises = tuple(name for name in self.given if name in PREMISES)
+        return self._replace(method="bounded", depth=cycles, given=premises, summarised=())
+
+
+class Verdict(NamedTuple):
+    outcome: str  # PASS, FAIL or the end of the log
+    cycles: int | None = None  # in the run that breaks the claim
 
 
 class Claims:
@@ -83,9 +94,7 @@ class Claims:
         """PASS, or FAIL if some run from power-up breaks the claim. The inputs do anything."""
         m = self.m
         m.d.comb += [Assert(condition) for condition in getattr(self, proof.claim)()]
-        # A broken design may not keep the claims about its inside, so those are not assumed of it.
-        given = [name for name in proof.given if not broken or name in PREMISES]
-        m.d.comb += [Assume(holds) for name in given for holds in getattr(self, name)()]
+        m.d.comb += [Assume(holds) for name in proof.given for holds in getattr(self, name)()]
         m.submodules.design = Instance(
             "dut",
             *[("i", name, signal) for name, signal in self.free.items()],
@@ -93,16 +102,15 @@ class Claims:
             i_clk=ClockSignal(),
             i_rst=ResetSignal(),
         )
-        edits = [f"cutpoint w:{wire}" for wire in proof.cut]
+        edits = [f"cutpoint w:{wire}" for wire in (*proof.cut, *proof.summarised)]
         edits += [f"connect -nomap -set {proof.fault}"] * broken
         edits += [f"select -assert-count 1 w:{path}; expose w:{path}" for path in self._taps]
-        mode, engine = METHODS["bounded" if broken else proof.method]
-        depth = 100 if broken else proof.depth
+        mode, engine = METHODS[proof.method]
         files = {
             "design.v": self._verilog,
             "claims.il": rtlil.convert(m, "claims", ports=list(self.free.values())),
             "proof.sby": SCRIPT.format(
-                mode=mode, engine=engine, depth=depth, edits="; ".join(edits), seconds=seconds
+                mode=mode, engine=engine, depth=proof.depth, edits="; ".join(edits), seconds=seconds
             ),
         }
         for name, text in files.items():
@@ -121,7 +129,8 @@ def _symbiyosys(folder):
         text=True,
     ).stdout
     verdict = re.search(r"DONE \((PASS|FAIL)", log)
-    return verdict[1] if verdict else log[-3000:]
+    frame = re.search(r"was asserted in frame (\d+)", log)
+    return Verdict(verdict[1] if verdict else log[-3000:], frame and int(frame[1]) + 1)
 
 
 def implies(condition, consequence):

@@ -16,27 +16,30 @@ small = partial(
 PAIR = partial(CoreClaims, small(neurons=2, window=1))
 TRIO = partial(CoreClaims, small(neurons=3, window=2))  # its second window is half empty
 
+LONGEST_RUN = 100  # cycles, in which a fault must show
+
 # With the controllers cut away, the datapath gets any operations that `operations` allows.
 ANY = ("pipeline.op1_*",)
+# With these cut away, the controllers get any verdicts, and runs of any length.
+ANY_FIELDS = ("fields.window__pulls__*", "sweeps.controllers__0__at_limit")
+ALL_WANT = "comparators.verdict__wants 1"
 BASE = ("operations", "ranges")
 SUMS = (*BASE, "accumulators", "states")
 ENERGY = (*BASE, "symmetric", "fields", "diagonal")
 CORE = [
-    Proof(
-        "operations", "bounded", 64, "stepper.rebuild 0", (), ("fields.pull*", "sweeps.at_limit")
-    ),
-    Proof("ranges", "induction", 4, "loader.load_data 2"),
+    Proof("operations", "bounded", 64, "parallel.recompute 0", (), ANY_FIELDS),
+    Proof("ranges", "induction", 4, "loader.weights__data 2"),
     Proof("accumulators", "induction", 4, "accumulators.bank0.carry 0", BASE, ANY),
-    Proof("states", "induction", 8, "fields.same 0", BASE, ANY),
-    Proof("fields", "induction", 10, "fields.sum 0", SUMS, ANY),
-    Proof("wants", "induction", 9, "comparators.wants 1", SUMS, ANY),
-    Proof("descent", "induction", 3, "comparators.wants 1", (*BASE, "symmetric", "wants"), ANY),
+    Proof("states", "induction", 8, "states.same 0", BASE, ANY),
+    Proof("fields", "induction", 10, "accumulators.sums__0 0", SUMS, ANY),
+    Proof("wants", "induction", 9, ALL_WANT, SUMS, ANY),
+    Proof("descent", "induction", 3, ALL_WANT, (*BASE, "symmetric", "wants"), ANY),
 ]
 # The solver needs minutes to add up the energy of three neurons.
 PAIR_ONLY = [
-    Proof("diagonal", "induction", 4, "weightram.own_weight 0"),
-    Proof("energy", "induction", 10, "monitor.rest 0", ENERGY, (*ANY, "monitor.picked")),
-    Proof("at_rest", "induction", 2, "monitor.rest 0", (*SUMS, "energy"), ANY),
+    Proof("diagonal", "induction", 4, "weight_ram.diagonal_ram_write_data 0"),
+    Proof("energy", "induction", 10, "energy.rest 0", ENERGY, ANY, ("energy.picked",)),
+    Proof("at_rest", "induction", 2, "energy.rest 0", (*SUMS, "energy"), ANY),
     Proof("streams", "pdr", 1, "reporter.reply__ready 1", (), ANY),
 ]
 PROOFS = {
@@ -49,22 +52,27 @@ PROOFS = {
 @pytest.mark.parametrize("name", PROOFS)
 def test_the_claim_is_proved(name, tmp_path):
     claims, proof = PROOFS[name]
-    assert claims().verdict(proof, tmp_path) == "PASS"
+    assert claims().verdict(proof, tmp_path).outcome == "PASS"
 
 
 @pytest.mark.parametrize("name", PROOFS)
-def test_the_claim_fails_on_a_broken_design(name, tmp_path):
+def test_the_claim_fails_with_a_fault_and_only_then(name, tmp_path):
     claims, proof = PROOFS[name]
-    assert claims().verdict(proof, tmp_path, broken=True) == "FAIL"
+    broken = claims().verdict(proof.control(LONGEST_RUN), tmp_path, broken=True)
+    assert broken.outcome == "FAIL"
+    assert claims().verdict(proof.control(broken.cycles), tmp_path).outcome == "PASS"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("proof", CORE, ids=lambda proof: proof.claim)
 def test_the_claim_is_proved_for_three_neurons(proof, tmp_path):
-    assert TRIO().verdict(proof, tmp_path) == "PASS"
+    assert TRIO().verdict(proof, tmp_path).outcome == "PASS"
 
 
 def test_an_overflow_is_caught(tmp_path, monkeypatch):
-    monkeypatch.setattr(CoreConfig, "sum_bits", 2)
     claims, proof = PROOFS["accumulators"]
-    assert claims().verdict(proof._replace(method="bounded", depth=40), tmp_path) == "FAIL"
+    with monkeypatch.context() as patch:
+        patch.setattr(CoreConfig, "sum_bits", 2)
+        narrow = claims().verdict(proof.control(LONGEST_RUN), tmp_path)
+    assert narrow.outcome == "FAIL"
+    assert claims().verdict(proof.control(narrow.cycles), tmp_path).outcome == "PASS"

@@ -4,6 +4,7 @@ import numpy as np
 import textbook
 
 from hopfield_fpga import CoreConfig, Device, Network
+from hopfield_fpga.hw.datapath.floorplan import bank_count
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.verilated import MANY_BANKS
 
@@ -40,7 +41,7 @@ def test_banks_that_share_their_code_stay_apart():
     bare = dict.fromkeys(("noise", "random_order", "inputs", "parallel", "readback"), False)
     config = CoreConfig(258, 2, replicas=2, window=8, trace_depth=0, **bare)
     verilog = cached_verilog(config)
-    assert MANY_BANKS in verilog
+    assert bank_count(config) >= MANY_BANKS
     assert re.findall(r"^module \w+(bank\d+)\(", verilog, re.MULTILINE) == ["bank0", "bank64"]
 
     def recalled(backend):

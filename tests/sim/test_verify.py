@@ -48,7 +48,7 @@ def test_it_matches_on_icarus(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("block", "signal"), [("accumulators__bank0", "W s of neuron"), ("monitor", "monitor_energy")]
+    ("block", "signal"), [("accumulators__bank0", "W s of neuron"), ("energy", "monitor_energy")]
 )
 def test_a_broken_adder_is_named_and_leaves_a_waveform(block, signal, tmp_path):
     design = cached_verilog(TINY)

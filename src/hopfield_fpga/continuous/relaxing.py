@@ -93,17 +93,15 @@ def relax(
         )
 
     numbers = FixedPoint(config, network, circuit, starts, currents)
-    with device.lock:
-        held = device.load(network, numbers.scale)
-        job = _Job(device, numbers, starts, numbers.biases(network.biases + currents), free)
-        before = device.cost
-        try:
-            interrupted = job.run(record, recorded)
-        finally:  # discrete updates of the loaded network need its plain biases
-            program = Program(config, size)
-            program.send(Opcode.BIASES, payload=held.biases)
-            device.execute(program)
-        cost = device.cost - before
+    held = device.load(network, numbers.scale)
+    job = _Job(device, numbers, starts, numbers.biases(network.biases + currents), free)
+    before = device.cost
+    try:
+        interrupted = job.run(record, recorded)
+    finally:  # discrete updates of the loaded network need its plain biases
+        program = Program(config, size)
+        program.send(Opcode.BIASES, payload=held.biases)
+        device.execute(program)
 
     ends = {name: np.concatenate(parts) for name, parts in job.ends.items()}
     final, levels = numbers.decode(ends["words"])
@@ -114,7 +112,7 @@ def relax(
         ends["sweeps"],
         ends["flips"],
         [],
-        cost,
+        device.cost - before,
         interrupted,
         potentials=final,
         outputs=levels,

@@ -33,6 +33,31 @@ class Timing:
         self.integrated = self.picked + 5  # a continuous neuron's new potential and output
         self.settled = self.energy + 2  # the best state is up to date
 
+        # A block must often act on an operation ahead of the stages above, or just after them.
+        # In a deep pipeline a memory's word passes a register, and so is asked for earlier.
+        self.row_read = self.row - 1  # a one-bit core finds the lane of the diagonal
+        self.bank_address = self.row - deep  # the address and `clear` leave for the banks
+        self.bank_sign = self.bank_address - 1  # `add`, `up` and `half` leave for the banks
+        self.bank_select = self.bank_sign + config.shifts_sums  # the window's banks are chosen
+        self.gathering = self.gathered - 1  # the window's sums are at their last register
+        self.state_read = self.gathered - 2
+        self.cue = self.gathered - 2 if config.inputs else self.field  # the window's cue bits
+        self.cue_read = self.cue - 1 - deep
+        self.clamp_read = self.field - 1 - deep
+        self.bias = self.gathered - config.inputs  # an external input takes a cycle to add
+        self.bias_read = self.bias - 1 - 2 * deep
+        self.tallied = self.want + 1  # whether any neuron of the window wants to flip
+        self.hebb = self.field + 2  # the window's new weights, before they saturate
+        self.count_read = self.choice - 1 - 2 * deep  # the replica's count of sweeps
+        self.order_read = self.choice - 2  # the replica's place in its random order
+        self.choosing = self.choice - 1  # where the sweep goes on if no neuron flips
+        self.planned = self.choice + 1  # the replica's next operation is stored
+        self.diagonal_read = self.picked - 2 - deep
+        self.potential_read = self.picked - 2
+        self.picking = self.picked - 1  # the diagonal weight is at the energy monitor
+        self.change = self.picked + 1  # the change of energy is known
+        self.ranked = self.energy + 1  # the energy has been compared with the best
+
         # Noise samples made each cycle: enough that a replica never sees one twice.
         self.fresh_samples = ceil_div(config.window, self.loop)
         self.noise_refill = ceil_div(config.window, self.fresh_samples)

@@ -1,0 +1,1 @@
+"""The controllers, one for each update rule, which choose the operations."""

@@ -1,0 +1,1 @@
+"""The blocks that an operation passes: from the weights to the neurons that want to flip."""

@@ -1,0 +1,54 @@
+"""The state of every neuron in every replica."""
+
+from amaranth import Module, Mux, Signal
+from amaranth.build import Platform
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.hw.datapath.operation import Stages, vector_depth
+from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, register
+
+
+class States(wiring.Component):
+    """Reads the operation's window of states, applies its flip, and writes the window back.
+
+    Flips come faster than the memory takes them, so the latest word is passed on to the next
+    operation. An operation may therefore not come back to a window with just one other between.
+
+    Members:
+        at: the operation as its window is read, changed and written.
+        new_states: the window after the flip, at stage `gathered`.
+        flipped: the lane that flipped, if any, at the same stage.
+
+    Latency: two cycles. Throughput: a flip a cycle.
+    """
+
+    def __init__(self, config: CoreConfig) -> None:
+        self._config = config
+        super().__init__(
+            {
+                "at": In(Stages(config, "state_read", "gathering", "gathered")),
+                "new_states": Out(config.window),
+                "flipped": Out(config.window),
+            }
+        )
+
+    def elaborate(self, platform: Platform | None) -> Module:
+        m, lanes = Module(), self._config.window
+        reading, changing, writing = self.at.state_read, self.at.gathering, self.at.gathered
+        table = Table(m, "state_ram", lanes, vector_depth(self._config)).prefer_block_ram(platform)
+        latest = Signal(lanes, reset_less=True)
+        latest_address = Signal(len(reading.address), reset_less=True)
+
+        with m.If(reading.valid):
+            m.d.sync += latest_address.eq(reading.address)
+        same = register(m, latest_address == reading.address, "same")
+        flipping = register(m, gated(reading.flip, one_hot(reading.lane, lanes)), "flipping")
+        before = named(m, Mux(same, latest, table.read(reading.address)), "before")
+        with m.If(changing.valid):
+            m.d.sync += latest.eq(Mux(changing.up, before | flipping, before & ~flipping))
+        table.write(writing.address, latest, writing.flip)
+        m.d.comb += self.new_states.eq(latest)
+        m.d.comb += self.flipped.eq(register(m, flipping, "has_flipped"))
+        return m

@@ -1,0 +1,1 @@
+"""The blocks that take the host's commands and answer them."""

@@ -1,0 +1,1 @@
+"""The blocks that watch a run and change nothing in it."""
