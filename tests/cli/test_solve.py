@@ -1,11 +1,14 @@
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from hopfield_fpga.cli import main
+
+DATA = Path(__file__).parents[1] / "optimise" / "data"
 
 
 @pytest.fixture
@@ -46,8 +49,9 @@ def test_rooks_take_a_number(hopfield, tmp_path):
         assert picture.width > 3 * picture.height
 
 
-def test_infeasible_reads_are_null(hopfield, pentagon):
-    result = hopfield("solve", "coloring", pentagon, "--colors", 2, "--reads", 2, "--target", 2)
+def test_no_feasible_read_is_a_failure(hopfield, pentagon):
+    options = ("--colors", 2, "--reads", 2, "--target", 2)
+    result = hopfield("solve", "coloring", pentagon, *options, status=1)
     assert (result["feasible"], result["objective"], result["reads"]) == (False, None, [None] * 2)
 
 
@@ -63,6 +67,37 @@ def test_infeasible_reads_are_null(hopfield, pentagon):
 )
 def test_refusals(hopfield, pentagon, options, cause):
     assert cause in hopfield("solve", "maxcut", pentagon, *options, status=2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "best"),
+    [
+        ("coloring", "star30.csv", 2),
+        ("maxcut", "one_huge_edge.txt", 10_000_000_054),
+        ("maxcut", "tiny_edges.txt", 1.000000000011),
+        ("maxcut", "weighted_path.txt", 78_208),
+    ],
+)
+def test_hubs_and_widely_spread_weights(hopfield, kind, name, best):
+    result = hopfield("solve", kind, DATA / name)
+    assert result["objective"] == pytest.approx(best, rel=1e-15, abs=0)
+    assert result["loss"] is None and result["host_polish"] is None
+
+
+def test_the_text_says_what_the_host_did(capsys):
+    assert main(["solve", "maxcut", str(DATA / "weighted_path.txt")]) == 0
+    assert "On the host, not the core: settled 99 of 100 neurons" in capsys.readouterr().out
+
+
+def test_a_core_that_cannot_hold_the_problem_needs_lossy(hopfield, tmp_path):
+    path = tmp_path / "weighted.txt"
+    pairs = [(i, j) for i in range(1, 21) for j in range(1, i)]
+    path.write_text("20 190\n" + "".join(f"{i} {j} {i * j % 19 - 9}\n" for i, j in pairs))
+    job = ("solve", "maxcut", path, "--sweeps", 20)
+    assert "The preset default holds it" in hopfield(*job, "--weight-bits", 2, status=2)
+    assert "RMS error" in hopfield(*job, "--preset", "default")["loss"]
+    result = hopfield(*job, "--weight-bits", 2, "--lossy")
+    assert result["objective"] == max(result["reads"]) >= max(result["core_reads"])
 
 
 def test_a_billion_nodes_are_refused_under_a_memory_cap(tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopfield_fpga import CoreConfig, InputError, Network
-from hopfield_fpga.core.network import quantise
+from hopfield_fpga.core.network import common_step, quantise
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,52 @@ def test_a_loss_is_reported_and_shrinks_with_more_bits():
     assert coarse.error == pytest.approx(actual / np.linalg.norm(network.weights))
     assert fine.error < 0.02 < 0.3 < coarse.error < 0.5
     assert coarse.zeroed == np.count_nonzero(coarse.weights == 0) and "RMS error" in str(coarse)
+
+
+def chain(couplers, biases=None):
+    upper = np.diag(np.array(couplers, float), 1)
+    return Network(upper + upper.T, biases)
+
+
+@pytest.mark.parametrize(
+    ("magnitudes", "step"),
+    [
+        ([0.1, 0.2, 0.3, 0.1 + 0.2], 0.1),
+        ([6, 10, 15], 1),
+        ([1 / 3, 1 / 7], 1 / 21),
+        ([0.37, 0.37 * 8_388_593], 0.37),
+        ([1, 1e10], None),
+        ([1, 1e30], None),
+        ([1, 1 + 1e-12], None),
+        ([1e15, 1e15 + 1], None),
+    ],
+)
+def test_a_common_step_swallows_nothing(magnitudes, step):
+    found = common_step(np.array(magnitudes, float), 2**23)
+    assert found == (step and pytest.approx(step, rel=1e-14))
+
+
+@pytest.mark.parametrize("odd", [1e-10, 1e-30, 1 + 1e-12])
+def test_one_changed_coefficient_is_not_exact(odd):
+    config = CoreConfig(weight_bits=16)
+    assert not quantise(chain([1] * 30 + [odd]), config).lossless
+    assert not quantise(chain([1] * 30, [odd] + [0] * 30), config).lossless
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        chain([1, -1] * 20 + [1e5]),
+        chain([1, -1] * 20 + [1e30]),
+        chain([1, -1e6] * 20),
+        chain([1, -1] * 20, [1e12] + [0] * 40),
+        chain(10 ** np.linspace(0, 12, 40)),
+        chain(1e9 + np.arange(40) % 7),
+        chain([1e9, -2e9] * 20, 3e9 + np.arange(41) % 7),
+    ],
+)
+def test_a_vanished_problem_cannot_look_small(network):
+    assert quantise(network, CoreConfig(weight_bits=12)).error > 0.5
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,41 @@ def test_beta_range_sets_the_temperatures():
     assert cool.info["cycles"] < hot.info["cycles"]
 
 
+def test_unknown_keywords_only_warn():
+    with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning, match="chain_strength"):
+        samples = HopfieldSampler().sample(dimod.BQM({"a": 1}, {}, 0, "SPIN"), chain_strength=2)
+    assert samples.first.energy == -1
+
+
+def knapsack(items):
+    model = dimod.generators.random_knapsack(items, seed=3)
+    return dimod.cqm_to_bqm(model)[0]
+
+
+def test_every_sample_of_a_knapsack_is_a_local_minimum_that_beats_the_empty_one():
+    bqm = knapsack(30)
+    samples = HopfieldSampler().sample(bqm, num_reads=16, num_sweeps=200)
+    record, flips = samples.record, np.eye(len(bqm.variables), dtype=np.int8)
+    assert (record.energy < 0).all() and (record.energy <= record.core_energy).all()
+    assert samples.info["host_improved"] == (record.energy < record.core_energy).sum() > 0
+    for sample, energy in zip(record.sample, record.energy, strict=True):
+        assert bqm.energies((sample ^ flips, samples.variables)).min() >= energy
+
+
+def test_a_device_that_cannot_hold_the_model_needs_lossy():
+    sampler = HopfieldSampler(Device(CoreConfig(neurons=40, weight_bits=2)))
+    with pytest.raises(InputError, match=r"No preset holds it.*--weight-bits 16.*lossy=True"):
+        sampler.sample(knapsack(20))
+    assert "100% RMS error" in sampler.sample(knapsack(20), num_reads=2, lossy=True).info["loss"]
+
+
+def test_initial_states_survive_merging():
+    bqm = dimod.BQM.from_ising({}, {(0, 1): 1e9, (1, 2): -1, (2, 3): -1, (3, 0): 1})
+    starts = [{0: -1, 1: 1, 2: 1, 3: 1}, {0: 1, 1: -1, 2: -1, 3: -1}]
+    samples = HopfieldSampler().sample(bqm, initial_states=starts, num_sweeps=0)
+    assert [dict(sample) for sample in samples.samples(sorted_by=None)] == starts
+
+
 def test_calls_differ_unless_seeded():
     bqm, sampler = dimod.generators.ran_r(1, 40, seed=0), HopfieldSampler()
     runs = [sampler.sample(bqm, num_sweeps=2, seed=seed).record.sample for seed in (None, None, 0)]

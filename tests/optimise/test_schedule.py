@@ -32,5 +32,14 @@ def test_it_falls_and_scales_with_the_coefficients(biased):
         assert automatic_schedule(network).temperatures == pytest.approx(plain * 1e-6, rel=1e-9)
 
 
+def test_small_weights_keep_half_of_the_sweeps():
+    weights = nx.to_numpy_array(nx.circulant_graph(20, [1, 2]))
+    plain = automatic_schedule(Network(weights)).temperatures
+    weights += 5000 * nx.to_numpy_array(nx.circulant_graph(20, [10]))
+    tiered = automatic_schedule(Network(weights)).temperatures
+    assert tiered[0] > 1000
+    assert (tiered[len(tiered) // 2], tiered[-1]) == pytest.approx(plain)
+
+
 def test_without_couplings_there_is_nothing_to_anneal():
     assert automatic_schedule(Network(np.eye(3), [1, -2, 3])).temperatures == (0,)

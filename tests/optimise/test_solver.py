@@ -56,15 +56,29 @@ def test_the_core_has_the_fewest_bits_that_lose_nothing(largest, bits):
     assert (answer.config.weight_bits, answer.loss) == (bits, None)
 
 
-def test_too_few_bits_report_the_loss_and_keep_the_polish_apart():
+def test_rounding_is_reported_and_the_polish_kept_apart():
     matrix = symmetric(40, -50, 50)
     device = Device(CoreConfig(neurons=40, weight_bits=2, replicas=16))
-    answer = solve("qubo", matrix, device=device)
-    assert "RMS error" in answer.loss
-    assert answer.reads == [x @ matrix @ x for x in (answer.runs[0].states + 1) // 2]
-    assert answer.objective == min(answer.reads)
-    better = np.array(answer.polished.solution)
-    assert answer.polished.objective == better @ matrix @ better < answer.objective
+    answer = solve("qubo", matrix, device=device, lossy=True)
+    assert "RMS error" in answer.loss and answer.loss in repr(answer)
+    assert answer.core_reads == [x @ matrix @ x for x in (answer.runs[0].states + 1) // 2]
+    assert answer.reads == [x @ matrix @ x for x in (answer.states[0] + 1) // 2]
+    assert answer.polished == (min(answer.reads), answer.solution)
+    assert answer.objective < answer.core_objective == min(answer.core_reads)
+    for x, read in zip((answer.states[0] + 1) // 2, answer.reads, strict=True):
+        assert all(y @ matrix @ y >= read for y in x ^ np.eye(40, dtype=int))
+
+
+def test_reads_that_a_core_holds_exactly_are_left_as_they_are():
+    answer = solve("maxcut", symmetric(40, -1000, 1000), sweeps=0)
+    assert answer.reads == answer.core_reads and len(set(answer.reads)) > 9
+    assert (answer.polished, answer.improved, answer.settled) == (None, 0, 0)
+
+
+def test_tenths_that_cancel_leave_no_bias_behind():
+    matrix = np.array([[-0.15, 0.1, 0.2], [0, -0.05, 0], [0, 0, -0.1]])
+    answer = solve("qubo", matrix)
+    assert (answer.config.weight_bits, answer.loss) == (3, None)
 
 
 def test_narrow_biases_make_the_penalty_coarser_and_not_wrong():

@@ -56,7 +56,7 @@ def learn_distribution(
     if (real_array("rate and weight_limit", (rate, weight_limit)) <= 0).any():
         raise InputError("rate and weight_limit must be positive")
     device = device or Device(sampling_core(size))
-    config, before = device.config, device.cost
+    config = device.config
     if config.weight_bits == 1:
         raise InputError("Boltzmann learning needs weights that can be small: use 2 bits or more")
     scale = config.weight_max / weight_limit
@@ -75,7 +75,8 @@ def learn_distribution(
     clamp[:chains, :visible] = True
     order, mismatches = random.permutation(len(data)), np.zeros(updates)
 
-    with progress_bar(updates, "updates") as bar:
+    with device.lock, progress_bar(updates, "updates") as bar:
+        before = device.cost
         for update in range(updates):
             states[:chains, :visible] = data[
                 order[(update * chains + np.arange(chains)) % len(data)]
@@ -99,8 +100,9 @@ def learn_distribution(
             np.clip(couplings, -limits, limits, out=couplings)
             mismatches[update] = np.sqrt(np.mean(gradient**2))
             bar.update()
+        cost = device.cost - before
     network = _network(np.rint(couplings * scale) / scale)
-    return BoltzmannMachine(network, visible, mismatches, device.cost - before)
+    return BoltzmannMachine(network, visible, mismatches, cost)
 
 
 def _network(couplings: Floats) -> Network:

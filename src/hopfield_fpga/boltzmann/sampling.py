@@ -52,20 +52,21 @@ def sample(
     """Keeps all that `stream_samples` gives: `draws` states from each chain."""
     network = network if isinstance(network, Network) else Network(network)
     device = device or Device(sampling_core(network.neurons))
-    before = device.cost
-    chains, stream = _start(network, draws, device, **options)
-    if chains * draws * network.neurons > MOST_KEPT_BYTES:
-        raise InputError(
-            f"the samples would take over {MOST_KEPT_BYTES >> 20} MiB: use stream_samples"
-        )
-    states = np.empty((chains, draws, network.neurons), np.int8)
-    done, width = 0, device.config.replicas
-    for block in stream:
-        first = block.chains // width * width  # of the chains that ran together
-        place = done + np.arange(len(first)) - first * draws
-        states[block.chains, place // np.minimum(width, chains - first)] = block.states
-        done += len(first)
-    return Samples(states, device.network, device.cost - before)
+    with device.lock:
+        before = device.cost
+        chains, stream = _start(network, draws, device, **options)
+        if chains * draws * network.neurons > MOST_KEPT_BYTES:
+            raise InputError(
+                f"the samples would take over {MOST_KEPT_BYTES >> 20} MiB: use stream_samples"
+            )
+        states = np.empty((chains, draws, network.neurons), np.int8)
+        done, width = 0, device.config.replicas
+        for block in stream:
+            first = block.chains // width * width  # of the chains that ran together
+            place = done + np.arange(len(first)) - first * draws
+            states[block.chains, place // np.minimum(width, chains - first)] = block.states
+            done += len(first)
+        return Samples(states, device.network, device.cost - before)
 
 
 def stream_samples(

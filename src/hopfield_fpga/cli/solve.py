@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--temperatures", type=float, nargs="+", metavar="T", help="cool along lines through these")
     add("--rule", choices=RULES, help="how a neuron flips under noise")
     add("--update", type=str.lower, choices=UPDATES, default=UPDATES[0], help="who moves when")
+    add("--lossy", action="store_true", help="use a named core even if it cannot hold the problem")
     add_dynamics_options(parser)
 
     add = parser.add_argument_group("the results").add_argument
@@ -60,7 +61,7 @@ def run(args: Namespace) -> Report:
     problem = given_problem(
         args, maximize=args.maximize, colors=args.colors, penalties=args.penalties
     )
-    search = ("reads", "sweeps", "restarts", "seed", "temperatures", "rule", "update")
+    search = ("reads", "sweeps", "restarts", "seed", "temperatures", "rule", "update", "lossy")
     with open_device(args, lambda: fitting_core(problem, args.update)) as device:
         trace = bool(args.plot and (device.config.trace_depth or args.update == "continuous"))
         settings = {name: getattr(args, name) for name in search}
@@ -70,7 +71,9 @@ def run(args: Namespace) -> Report:
         from hopfield_fpga.optimise.plots import plot_answer
 
         save_figure(plot_answer(answer, args.target), args.plot)
-    return Report("\n".join(_lines(answer, success)), _data(answer, success))
+    return Report(
+        "\n".join(_lines(answer, success)), _data(answer, success), failed=not answer.feasible
+    )
 
 
 def _lines(answer: Answer, success: Success | None) -> list[str]:
@@ -84,13 +87,13 @@ def _lines(answer: Answer, success: Success | None) -> list[str]:
         lines.append(f"Best {problem.quantity}: {answer.objective:.15g}")
         solution = " ".join(map(str, answer.solution))
         lines.append(f"Solution: {shorten(solution, 400, placeholder=' ... (all with --json)')}")
-    if answer.polished:
-        lines.append(f"Polished on the host, not the core: {answer.polished.objective:.15g}")
     lines.append(
         f"Reads: {len(reads):,} of {answer.runs[0].sweeps:,} sweeps, "
         f"{len(reads) - reads.count(None):,} feasible, "
         f"{reads.count(answer.objective) * answer.feasible:,} at the best"
     )
+    if host := _host_work(answer):
+        lines.append(f"On the host, not the core: {'; '.join(host)}")
     lines.append(f"Precision: {answer.loss or 'exact'}")
     lines.append(f"Cost: {answer.cost}")
     if success:
@@ -107,6 +110,18 @@ def _lines(answer: Answer, success: Success | None) -> list[str]:
                 f"projected: {cycles / answer.config.clock_mhz / 1e3:,.3f} ms of core time"
             )
     return lines
+
+
+def _host_work(answer: Answer) -> list[str]:
+    work = []
+    if answer.settled:
+        work.append(f"settled {answer.settled:,} of {answer.states[0].shape[1]:,} neurons first")
+    if answer.improved:
+        work.append(f"polishing improved {answer.improved:,} of the reads")
+    if answer.polished:
+        own = "infeasible" if answer.core_objective is None else f"{answer.core_objective:.15g}"
+        work.append(f"found the best solution, where the core's best was {own}")
+    return work
 
 
 def _data(answer: Answer, success: Success | None) -> dict[str, Any]:
@@ -126,6 +141,9 @@ def _data(answer: Answer, success: Success | None) -> dict[str, Any]:
         "sense": "max" if answer.problem.maximize else "min",
         "loss": answer.loss,
         "host_polish": answer.polished._asdict() if answer.polished else None,
+        "host_settled": answer.settled,
+        "core_objective": answer.core_objective,
+        "core_reads": answer.core_reads,
         "interrupted": answer.interrupted,
         "core": str(answer.config),
     }

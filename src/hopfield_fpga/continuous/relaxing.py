@@ -93,15 +93,17 @@ def relax(
         )
 
     numbers = FixedPoint(config, network, circuit, starts, currents)
-    held = device.load(network, numbers.scale)
-    job = _Job(device, numbers, starts, numbers.biases(network.biases + currents), free)
-    before = device.cost
-    try:
-        interrupted = job.run(record, recorded)
-    finally:  # discrete updates of the loaded network need its plain biases
-        program = Program(config, size)
-        program.send(Opcode.BIASES, payload=held.biases)
-        device.execute(program)
+    with device.lock:
+        held = device.load(network, numbers.scale)
+        job = _Job(device, numbers, starts, numbers.biases(network.biases + currents), free)
+        before = device.cost
+        try:
+            interrupted = job.run(record, recorded)
+        finally:  # discrete updates of the loaded network need its plain biases
+            program = Program(config, size)
+            program.send(Opcode.BIASES, payload=held.biases)
+            device.execute(program)
+        cost = device.cost - before
 
     ends = {name: np.concatenate(parts) for name, parts in job.ends.items()}
     final, levels = numbers.decode(ends["words"])
@@ -112,7 +114,7 @@ def relax(
         ends["sweeps"],
         ends["flips"],
         [],
-        device.cost - before,
+        cost,
         interrupted,
         potentials=final,
         outputs=levels,

@@ -1,6 +1,8 @@
 """A network in the user's own units, and its image in a core's integers."""
 
+import math
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +14,11 @@ from hopfield_fpga.support.errors import InputError
 Floats = NDArray[np.float64]
 Spins = NDArray[np.int8]
 
-ROUNDING = 1e-9  # relative differences below this are floating-point noise
+ROUNDING = 1e-9  # the slack in comparing computed values. It never decides what is exact
+LAST_DIGITS = 2.0**-48  # what a few floating-point operations leave behind, as in 0.1 + 0.2
+FAR_LARGER = 64  # times the lowest decile. No bell curve reaches so far
+SIZE_GAP = 4  # from one decile to the next
+FEWEST_RIPPLED = 24  # fewer values may lie near multiples of a step by chance
 
 
 def real_array(name: str, values: ArrayLike) -> Floats:
@@ -63,10 +69,11 @@ class Network:
             raise InputError(f"biases must have shape ({len(matrix)},), not {self.biases.shape}")
 
     @classmethod
-    def trusted(cls, weights: Floats) -> Self:
+    def trusted(cls, weights: Floats, biases: Floats | None = None) -> Self:
         """Takes over a matrix that is known to be finite and symmetric, with no copy or check."""
         network = cls.__new__(cls)
-        network.weights, network.biases = weights, np.zeros(len(weights))
+        network.weights = weights
+        network.biases = np.zeros(len(weights)) if biases is None else biases
         return network
 
     @property
@@ -85,7 +92,7 @@ class Quantised:
     weights: NDArray[np.int16]
     biases: NDArray[np.int32]
     scale: float
-    error: float  # root of the squared error over the squared size, of weights and biases together
+    error: float  # relative, as `rounding_error` measures it. It is 0 only if nothing changed
     clipped: int  # coefficients beyond the range
     zeroed: int  # coefficients too small to survive
 
@@ -95,65 +102,118 @@ class Quantised:
 
     @property
     def lossless(self) -> bool:
-        return self.error < ROUNDING
+        return self.error == 0
 
     def __str__(self) -> str:
         if self.lossless:
             return "exact"
+        percent = f"{100 * self.error:.0f}" if self.error >= 0.1 else f"{100 * self.error:.2g}"
         return (
-            f"rounded with {100 * self.error:.2g}% RMS error "
+            f"rounded with {percent}% RMS error, to steps of {1 / self.scale:.3g} "
             f"({self.clipped:,} coefficients clipped, {self.zeroed:,} lost to zero)"
         )
 
 
 def common_step(magnitudes: Floats, most_steps: int) -> float | None:
     """The largest step of which all the positive `magnitudes` are multiples, if few enough do."""
-    largest = step = float(magnitudes.max())
-    while step * most_steps >= largest * (1 - ROUNDING):
-        step = largest / round(largest / step)  # stops rounding errors from compounding
-        remainders = np.abs(magnitudes - np.rint(magnitudes / step) * step)
-        remainders = remainders[remainders > ROUNDING * largest]
-        if not remainders.size:
+    largest, steps = float(magnitudes.max()), 1
+    while steps <= most_steps:
+        step = largest / steps
+        misfits = _misfits(magnitudes, np.rint(magnitudes / step) * step)
+        if not misfits.any():
             return step
-        step = _euclid(step, float(remainders.min()), ROUNDING * largest)
+        ratio = Fraction(magnitudes[misfits.argmax()] / largest).limit_denominator(most_steps)
+        if steps % ratio.denominator == 0:
+            break
+        steps = math.lcm(steps, ratio.denominator)
     return None
 
 
-def _euclid(a: float, b: float, tolerance: float) -> float:
-    while b > tolerance:
-        a, b = b, abs(a - round(a / b) * b)
-    return a
+def noise_floor(largest: ArrayLike) -> Floats:
+    """What floating point may add to numbers of this size. Whole numbers never lose a unit."""
+    size = np.asarray(largest)
+    return np.minimum(LAST_DIGITS * size, np.where(size < 2**53, 1 / 16, np.inf))
+
+
+def _misfits(magnitudes: Floats, held: Floats) -> NDArray[np.bool_]:
+    """Which have changed. However small a coefficient is, it is not zero."""
+    return (np.abs(magnitudes - held) > noise_floor(magnitudes.max(initial=0))) | (held == 0)
+
+
+def rounding_error(values: Floats, held: Floats, weakest: float) -> float:
+    """The RMS error over the RMS size, measured so that large values cannot hide the rest.
+
+    `weakest` is the size of the smallest weight. Where the values are penalties with the costs as
+    ripples on them, the error in the ripples counts, if it is the larger.
+    """
+    errors = held - values
+    error = _relative_error(values, errors)
+    if len(values) >= FEWEST_RIPPLED and (found := find_ripples(values, weakest, 1 / 8)):
+        ripples = found[1]
+        if (real := np.abs(ripples) > noise_floor(np.abs(values).max())).any():
+            error = max(error, min(1.0, _relative_error(ripples[real], errors[real])))
+    return error
+
+
+def find_ripples(values: Floats, weakest: float, height: float) -> tuple[float, Floats] | None:
+    """A simple fraction of `weakest`, and how far each value is from a multiple of that step.
+
+    It is None unless all are within `height` steps of one.
+    """
+    for step in weakest / np.array([1, 2, 3, 4, 6, 8]):
+        for some in (values[:256], values):  # a few settle most cases quickly
+            ripples = some - np.rint(some / step) * step
+            if np.abs(ripples).max() >= height * step:
+                break
+        else:
+            return float(step), ripples
+    return None
+
+
+def _relative_error(values: Floats, errors: Floats) -> float:
+    """The worst of: all the values, all but the far larger ones, and those below each gap."""
+    sizes = np.abs(values)
+    deciles = np.quantile(
+        sizes[:: len(sizes) // 50_000 + 1], np.linspace(0.1, 1, 10), method="lower"
+    )
+    below_gaps = deciles[:-1][deciles[1:] > SIZE_GAP * deciles[:-1]]
+    worst = 0.0
+    for limit in {sizes.max(), min(sizes.max(), FAR_LARGER * deciles[0]), *below_gaps}:
+        kept = sizes <= limit
+        ratio = np.linalg.norm(errors[kept] / limit) / np.linalg.norm(sizes[kept] / limit)
+        worst = max(worst, float(ratio))
+    return worst
 
 
 def quantise(network: Network, config: CoreConfig, scale: float | None = None) -> Quantised:
     """Fits a network to a core: exactly if any scale allows it, else with the least error."""
     _check_fit(network, config)
-    sources = network.weights, network.biases
-    places = [np.flatnonzero(source != 0) for source in sources]
-    present = [source.take(place) for source, place in zip(sources, places, strict=True)]
-    weights, biases = map(np.abs, present)
+    places = np.flatnonzero(network.weights != 0), np.flatnonzero(network.biases)
+    values = np.concatenate([network.weights.take(places[0]), network.biases.take(places[1])])
+    sizes, count = np.abs(values), len(places[0])
+    weights, biases = np.split(sizes, [count])
     if scale is None:
         scale = _exact_scale(weights, biases, config) or _best_scale(weights, biases, config)
     elif not 0 < scale < np.inf:
         raise InputError(f"scale must be a positive number, not {scale!r}")
 
-    pairs = []
-    for values, limit in ((weights, config.weight_max), (biases, config.bias_max)):
-        signs_only = config.weight_bits == 1 and values is weights
-        pairs.append((values * scale, np.clip(np.rint(values * scale), int(signs_only), limit)))
-    ideal, held = (np.concatenate(part) for part in zip(*pairs, strict=True))
+    nearest = np.rint(sizes * scale)
+    levels = np.minimum(nearest, config.bias_max)
+    levels[:count] = np.clip(nearest[:count], int(config.weight_bits == 1), config.weight_max)
+    signed = np.copysign(levels, values)
     matrix = np.zeros(network.weights.shape, np.int16)
     vector = np.zeros(network.neurons, np.int32)
-    targets: list[NDArray[Any]] = [matrix, vector]
-    for target, place, signs, (_, levels) in zip(targets, places, present, pairs, strict=True):
-        target.ravel()[place] = np.copysign(levels, signs)
+    matrix.ravel()[places[0]], vector[places[1]] = np.split(signed, [count])
+    error = 0.0
+    if _misfits(sizes, levels / scale).any():
+        error = rounding_error(values, signed / scale, (weights if count else biases).min())
     return Quantised(
         matrix,
         vector,
         scale,
-        error=float(np.sqrt(np.square(ideal - held).sum() / (np.square(ideal).sum() or 1))),
-        clipped=int(np.count_nonzero(np.rint(ideal) > held)),
-        zeroed=int(np.count_nonzero(held == 0)),
+        error,
+        clipped=int(np.count_nonzero(nearest > levels)),
+        zeroed=int(np.count_nonzero(levels == 0)),
     )
 
 
@@ -180,7 +240,7 @@ def _exact_scale(weights: Floats, biases: Floats, config: CoreConfig) -> float |
     if step is None:
         return None
     limit = min(_scale_limit(weights, config.weight_max), _scale_limit(biases, config.bias_max))
-    on_native_grid = abs(step * native - round(step * native)) < ROUNDING * step * native
+    on_native_grid = abs(step * native - round(step * native)) < LAST_DIGITS * step * native
     scales = [native, 1 / step] if on_native_grid else [1 / step]
     return next((scale for scale in scales if scale <= limit * (1 + ROUNDING)), None)
 

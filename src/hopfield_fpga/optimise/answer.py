@@ -30,6 +30,7 @@ class Run:
     interrupted: bool
     trajectory: Trajectory | None = None  # in place of `trace`, after continuous updates
     family: int = 1  # reads in a row that restarts have made depend on each other
+    settled: int = 0  # neurons that the host fixed, or tied to others, before the core ran
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,12 @@ class Answer:
     """Objectives are in the problem's own units, computed from the original coefficients."""
 
     problem: Problem
-    objective: float | None  # of the core's best feasible read
+    objective: float | None  # of the best feasible solution
     solution: list[int] | None
-    reads: list[float | None]  # None where infeasible
-    polished: Candidate | None  # the host's improvement, if rounding left room for one
+    reads: list[float | None]  # after any polishing; None where infeasible
+    core_reads: list[float | None]  # as the core gave them
+    polished: Candidate | None  # the best solution, if it is the host's and beats the core's
+    states: list[Spins]  # each run's reads, after any polishing
     runs: list[Run]
     config: CoreConfig
     cost: Cost  # weights included
@@ -49,6 +52,21 @@ class Answer:
     @property
     def feasible(self) -> bool:
         return self.solution is not None
+
+    @property
+    def core_objective(self) -> float | None:
+        """The best of the core's own reads."""
+        feasible = (read for read in self.core_reads if read is not None)
+        return (max if self.problem.maximize else min)(feasible, default=None)
+
+    @property
+    def improved(self) -> int:
+        """The reads that the host's polishing made better."""
+        return sum(own != read for own, read in zip(self.core_reads, self.reads, strict=True))
+
+    @property
+    def settled(self) -> int:
+        return max(run.settled for run in self.runs)
 
     @property
     def loss(self) -> str | None:
@@ -75,4 +93,7 @@ class Answer:
         return Success(target, sum(hits), len(hits), self.cost.cycles, batch)
 
     def __repr__(self) -> str:
-        return f"<Answer: {self.problem.quantity} {self.objective}, {len(self.reads)} reads>"
+        parts = [f"{self.problem.quantity} {self.objective}", f"{len(self.reads)} reads"]
+        if self.polished:
+            parts.append(f"{self.core_objective} without the host")
+        return f"<Answer: {', '.join(parts)}{f'; {self.loss}' if self.loss else ''}>"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfield_fpga.core.config import MAX_NEURONS, RANGES
-from hopfield_fpga.core.network import Floats, Network
+from hopfield_fpga.core.network import Floats, Network, noise_floor
 from hopfield_fpga.optimise.instance import Flags, Instance
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers
@@ -81,6 +81,10 @@ class Problem(ABC):
     def objective(self, solution: Integers) -> float | None:
         """From the original coefficients; None if the solution breaks a constraint."""
 
+    def fallback(self) -> Integers | None:
+        """A solution that the host found in setting up. It counts if no read is as good."""
+        return None
+
     def check_neurons(self, neurons: int, what: str) -> None:
         if neurons > MAX_NEURONS:
             raise self.instance.error(
@@ -93,7 +97,11 @@ def binary_network(pairs: NDArray[np.number[Any]], linear: Floats) -> Network:
 
     `pairs` is symmetric, and x = (s + 1) / 2.
     """
-    return Network(pairs / -4, -linear / 2 - pairs.sum(axis=1) / 4)
+    biases = -linear / 2 - pairs.sum(axis=1) / 4
+    # Terms that cancel, such as 0.1 + 0.2 - 0.3, must not leave a tiny coefficient behind.
+    terms = np.maximum(np.abs(linear), np.maximum(pairs.max(axis=1), -pairs.min(axis=1)))
+    biases[np.abs(biases) <= noise_floor(terms)] = 0
+    return Network(pairs / -4, biases)
 
 
 def spin_network(weights: Floats, biases: Floats) -> Network:
@@ -104,7 +112,7 @@ def spin_network(weights: Floats, biases: Floats) -> Network:
     magnitudes = np.abs(weights)
     reach = magnitudes.sum(axis=1)
     decisive = np.sign(biases) * (reach + (magnitudes.max() or 1))
-    return Network(weights, np.where(np.abs(biases) > reach, decisive, biases))
+    return Network.trusted(weights, np.where(np.abs(biases) > reach, decisive, biases))
 
 
 def chosen_columns(on: Flags, rows: int) -> Integers:

@@ -11,8 +11,10 @@ from dimod.core.sampler import Sampler
 
 from hopfield_fpga.core.network import Floats, real_array
 from hopfield_fpga.host.device import MAX_READS, Device
-from hopfield_fpga.optimise.instance import MAGNITUDE, Instance, size_fault
+from hopfield_fpga.optimise.instance import MAGNITUDE
 from hopfield_fpga.optimise.kinds.ising import Ising
+from hopfield_fpga.optimise.kinds.qubo import Qubo
+from hopfield_fpga.optimise.readers.libraries import from_model
 from hopfield_fpga.optimise.solver import solve
 from hopfield_fpga.support.errors import InputError, one_of, whole_number
 
@@ -26,14 +28,16 @@ PARAMETERS = (
     "beta_schedule_type",
     "initial_states",
     "initial_states_generator",
+    "lossy",
 )
 
 
 class HopfieldSampler(Sampler, Initialized):
     """Anneals on `device`, or else on a core made to fit each model, on `backend`.
 
-    A sample is the best state that its read saw. With no `seed`, the sampler's calls take the
-    seeds 0, 1, 2 and so on: they differ from each other, and a script still repeats itself.
+    A sample is the best state that its read saw, polished by the host after any rounding. With no
+    `seed`, the sampler's calls take the seeds 0, 1, 2 and so on: they differ from each other, and
+    a script still repeats itself.
     """
 
     def __init__(self, device: Device | None = None, backend: str | None = None) -> None:
@@ -59,14 +63,18 @@ class HopfieldSampler(Sampler, Initialized):
         beta_schedule_type: str = "geometric",
         initial_states: Any = None,
         initial_states_generator: Any = "random",
+        lossy: bool = False,
+        **unknown: Any,
     ) -> dimod.SampleSet:
+        self.remove_unknown_kwargs(**unknown)  # which warns of each
         seed = whole_number("seed", next(self._seeds) if seed is None else seed, 0, 2**64 - 1)
         temperatures = _temperatures(beta_range, beta_schedule_type)
         if num_reads is not None:
             num_reads = whole_number("num_reads", num_reads, 1, MAX_READS)
         if not (labels := list(bqm.variables)):
             return dimod.SampleSet.from_samples_bqm((np.empty((num_reads or 1, 0)), []), bqm)
-        problem = Ising(_instance(bqm, labels))
+        kind = Ising if bqm.vartype is dimod.SPIN else Qubo
+        problem = kind(from_model(bqm, kind.kind))
         starts = None
         if initial_states is not None:
             given = self.parse_initial_states(
@@ -86,10 +94,12 @@ class HopfieldSampler(Sampler, Initialized):
             seed=seed,
             temperatures=temperatures,
             initial_states=starts,
+            lossy=lossy,
             **self._where,
         )
-        (run,) = answer.runs
-        samples = run.states if bqm.vartype is dimod.SPIN else (run.states + 1) // 2
+        (run,), (states,) = answer.runs, answer.states
+        samples = states if bqm.vartype is dimod.SPIN else (states + 1) // 2
+        core_energies = np.array(answer.core_reads, np.float64)
         info = {
             "core": str(answer.config),
             "cycles": answer.cost.cycles,
@@ -98,20 +108,13 @@ class HopfieldSampler(Sampler, Initialized):
             "link_seconds": answer.cost.link_seconds,
             "temperatures": run.schedule.temperatures,
             "loss": answer.loss,
+            "host_settled": answer.settled,
+            "host_improved": answer.improved,
             "interrupted": answer.interrupted,
         }
-        return dimod.SampleSet.from_samples_bqm((samples, labels), bqm, info=info)
-
-
-def _instance(bqm: dimod.BinaryQuadraticModel, labels: list[Any]) -> Instance:
-    if fault := size_fault(len(labels)):
-        raise InputError(fault)
-    # In double precision, so that the change of variables rounds nothing away.
-    spins = dimod.BinaryQuadraticModel(bqm, dtype=np.float64).change_vartype(dimod.SPIN)
-    fields, (rows, columns, couplings), *_ = spins.to_numpy_vectors(labels)
-    matrix = np.diag(fields)
-    matrix[rows, columns] = couplings
-    return Instance(real_array("the model's biases", matrix), "dimod", "the model", labels)
+        return dimod.SampleSet.from_samples_bqm(
+            (samples, labels), bqm, info=info, core_energy=core_energies
+        )
 
 
 def _temperatures(beta_range: tuple[float, float] | None, spacing: str) -> list[float] | None:

@@ -9,6 +9,7 @@ from hopfield_fpga.optimise.descent import descend
 
 LINE_RATIO = 8  # the most that one straight line cools by, where one line is enough
 WIDEST_RATIO = 4096
+TIER_RATIO = 128  # of the largest weight to the lower quartile. Eight bits never span more
 
 
 class Schedule(NamedTuple):
@@ -26,11 +27,12 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
     """
     scale = network.scale if isinstance(network, Quantised) else 1.0
     size = network.neurons
-    rows, columns = np.divmod(np.flatnonzero(network.weights != 0), size)
-    rows, columns = rows[rows != columns], columns[rows != columns]
-    if not rows.size:
+    linked = network.weights != 0
+    np.fill_diagonal(linked, False)
+    places = np.flatnonzero(linked)
+    if not places.size:
         return Schedule((0.0,))  # the quench alone solves it
-    weights = network.weights[rows, columns] / scale
+    rows, weights = places // size, network.weights.take(places) / scale
     degrees = np.bincount(rows)
     squares = np.bincount(rows, weights**2).astype(np.float64)
     if not network.biases.any():  # a row's mean weight only balances the state, and builds no glass
@@ -43,9 +45,31 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
     if network.biases.any():  # penalties may hide the costs that matter far below the spread
         hot = 0.6 * firm
         cold = min(cold, 0.15 * _weak_margin(network) / scale)
+    sizes = np.abs(weights)
+    if np.mean(sizes.max() > TIER_RATIO * sizes) > 0.25:
+        small = np.quantile(sizes, 0.25)
+        fine = automatic_schedule(_fine_part(network, scale, 16 * small)).temperatures
+        if hot > LINE_RATIO * fine[0] > 0:
+            return _two_halves(hot, fine[0], min(cold, fine[-1]))
     cold = max(cold, hot / WIDEST_RATIO)
-    lines = 1 if hot <= LINE_RATIO * cold else int(np.ceil(np.log(hot / cold) / np.log(3)))
+    lines = 1 if hot <= LINE_RATIO * cold else _lines(hot, cold)
     return Schedule(tuple(np.geomspace(hot, cold, lines + 1).tolist()))
+
+
+def _lines(hot: float, cold: float) -> int:
+    return int(np.ceil(np.log(hot / cold) / np.log(3)))
+
+
+def _fine_part(network: Network | Quantised, scale: float, limit: float) -> Network:
+    weights, biases = network.weights / scale, network.biases / scale
+    return Network(weights * (np.abs(weights) <= limit), biases * (np.abs(biases) <= limit))
+
+
+def _two_halves(hot: float, middle: float, cold: float) -> Schedule:
+    """Half of the sweeps for the huge weights, and half for the rest."""
+    lines = _lines(hot, middle)
+    first, second = np.geomspace(hot, middle, lines + 1), np.geomspace(middle, cold, lines + 1)
+    return Schedule((*first.tolist(), *second[1:].tolist()))
 
 
 def _weak_margin(network: Network | Quantised) -> float:

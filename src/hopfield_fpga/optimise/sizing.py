@@ -1,30 +1,64 @@
 """Fitting a core to a problem, and an encoding to a core."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopfield_fpga.continuous.relaxing import continuous_core
 from hopfield_fpga.core.config import RANGES, CoreConfig, signed_bits
-from hopfield_fpga.core.network import ROUNDING, Network, common_step
+from hopfield_fpga.core.network import ROUNDING, Network, common_step, rounding_error
+from hopfield_fpga.optimise.merged import Merged
 from hopfield_fpga.optimise.problem import MOST_LEVELS, Attempt, Encoding, Problem
 
 REPLICAS = 16  # enough to hide the pipeline's latency
 MOST_BIAS = 2 ** (RANGES["bias_bits"][1] - 1) - 1
+PRESET_LEVELS = 127  # eight bits, the most that a preset has
+WIDE_ERROR = 0.1  # coefficients that lose more than this in so few bits are widely spread
+
+
+class Fit(NamedTuple):
+    """An encoding as it goes to a core, and what the host needs to polish the reads."""
+
+    encoding: Encoding
+    whole: Network | None = None  # the problem's own network, if the reads are to be polished
+    merged: Merged | None = None  # if the core's neurons stand for groups of the problem's
+
+
+class Needs(NamedTuple):
+    """A network's largest weight and bias as integers, and whether that is exact."""
+
+    neurons: int
+    weight: int
+    bias: int
+    exact: bool
+
+    def met_by(self, config: CoreConfig) -> bool:
+        return self.exact and self.weight <= config.weight_max and self.bias <= config.bias_max
 
 
 def fitting_core(problem: Problem, update: str = "sequential") -> dict[str, Any]:
     """`CoreConfig` settings with the fewest bits that lose nothing, or else with the most."""
-    # Encodings are at their largest while nothing feasible has been found.
     graded = update == "continuous"
-    attempts = [Attempt(feasible=(0.0,) * k, graded=graded) for k in range(problem.attempts)]
-    outputs = CoreConfig(continuous=graded).levels
-    needs = [_needs(problem.encode(attempt).network, outputs) for attempt in attempts]
+    most = {name: RANGES[name][1] for name in ("weight_bits", "bias_bits")}
+    widest = CoreConfig.from_settings(most, continuous=graded)
+    needs = []
+    for attempt in largest_attempts(problem, graded):
+        encoding = problem.encode(attempt)
+        need = _needs(encoding.network, widest.levels)
+        if not need.exact:
+            need = _needs(fit(widest, encoding, graded).encoding.network, widest.levels)
+        needs.append(need[:3])
     neurons, weight, bias = np.max(needs, axis=0).tolist()
     bits = {"weight_bits": signed_bits(max(1, weight)), "bias_bits": signed_bits(max(1, bias))}
     if graded:
         return continuous_core(neurons, **bits)
     return {"neurons": max(2, neurons), **bits, "replicas": REPLICAS, "weight_load": "triangle"}
+
+
+def largest_attempts(problem: Problem, graded: bool) -> list[Attempt]:
+    """Encodings are at their largest while nothing feasible has been found."""
+    return [Attempt(feasible=(0.0,) * k, graded=graded) for k in range(problem.attempts)]
 
 
 def encode_for(config: CoreConfig, problem: Problem, attempt: Attempt) -> Encoding:
@@ -37,13 +71,56 @@ def encode_for(config: CoreConfig, problem: Problem, attempt: Attempt) -> Encodi
     return encoding
 
 
-def _needs(network: Network, outputs: int) -> tuple[int, int, int]:
-    """Neurons, and the largest weight and bias as integers, if a full output is `outputs`."""
-    weights = np.abs(network.weights[network.weights != 0])
+def fit(config: CoreConfig, encoding: Encoding, graded: bool) -> Fit:
+    """Deals with widely spread coefficients, so that rounding does not erase the small ones."""
+    network, outputs = encoding.network, config.levels if graded else 1
+    needs = _needs(network, outputs)
+    exact = needs.met_by(config)
+    # An encoder that sets its own temperatures has chosen its scales, too.
+    if (
+        encoding.schedule
+        or (exact and needs.weight <= PRESET_LEVELS)
+        or not _widely_spread(network, min(config.weight_max, PRESET_LEVELS), exact)
+    ):
+        return Fit(encoding, whole=None if exact else network)
+
+    from hopfield_fpga.optimise.reduction import merge, shrink  # SciPy is slow to import
+
+    merged = merge(network)
+    reduced = replace(encoding, network=merged.network)
+    if not _needs(merged.network, outputs).met_by(config):
+        if exact:  # merging has added weights together
+            return Fit(encoding, whole=network)
+        if shrunk := shrink(merged.network):
+            losses = encoding.loss, "the largest coefficients scaled down"
+            reduced = Encoding(shrunk, loss="; ".join(filter(None, losses)))
+    return Fit(reduced, network, merged)
+
+
+def _widely_spread(network: Network, levels: int, exact: bool) -> bool:
+    """Whether so few levels would lose much, or many neurons are ruled by a single weight."""
+    sizes = np.abs(network.weights)
+    largest = sizes.max(axis=1)
+    if not largest.any():
+        return False
+    ruled = 2 * largest > sizes.sum(axis=1) + np.abs(network.biases)
+    if ruled.mean() > (0.9 if exact else 0.1):  # what a core can hold is left to it, bar trees
+        return True
+    weights = network.weights.take(np.flatnonzero(sizes > 0))
+    values = np.append(weights[:: len(weights) // 20_000 + 1], network.biases[network.biases != 0])
+    step = largest.max() / levels
+    return rounding_error(values, np.rint(values / step) * step, np.abs(weights).min()) > WIDE_ERROR
+
+
+def _needs(network: Network, outputs: int) -> Needs:
+    """A full output counts as `outputs`."""
+    weights = np.abs(network.weights.take(np.flatnonzero(network.weights != 0)))
     biases = outputs * np.abs(network.biases[network.biases != 0])
     weight, bias = weights.max(initial=0), biases.max(initial=0)
     if not weight and not bias:
-        return network.neurons, 0, 0
+        return Needs(network.neurons, 0, 0, exact=True)
     finest = max(weight / MOST_LEVELS, bias / MOST_BIAS)
-    step = max(common_step(np.concatenate([weights, biases]), MOST_BIAS) or 0, finest)
-    return network.neurons, round(weight / step), round(bias / step)
+    common = common_step(np.concatenate([weights, biases]), MOST_BIAS) or 0
+    step = max(common, finest)
+    exact = common * (1 + ROUNDING) >= finest
+    return Needs(network.neurons, round(weight / step), round(bias / step), exact)

@@ -9,20 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga.core.config import CoreConfig, ceil_div
-from hopfield_fpga.core.network import Spins, real_array
+from hopfield_fpga.core.network import Spins, as_spins, real_array
 from hopfield_fpga.host.device import QUENCH_SWEEPS, Device
 from hopfield_fpga.optimise.annealing import Annealing
 from hopfield_fpga.optimise.answer import Answer, Candidate, Run
-from hopfield_fpga.optimise.descent import descend
+from hopfield_fpga.optimise.holding import check_held
 from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.problem import Attempt, Problem
 from hopfield_fpga.optimise.relaxation import RAMP_STEPS, Relaxation
 from hopfield_fpga.optimise.restarts import MOST_RESTARTS
-from hopfield_fpga.optimise.sizing import encode_for, fitting_core
+from hopfield_fpga.optimise.sizing import Fit, encode_for, fit, fitting_core
+from hopfield_fpga.protocol import Integers
 from hopfield_fpga.support.errors import InputError, whole_number
 
 GRADED_READS = 32  # they run one at a time
 MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron
+LEAST_POLISH, POLISH_PER_TRIAL = 2**21, 8  # additions that the host may spend on a read's kicks
 
 
 def solve(
@@ -41,6 +43,7 @@ def solve(
     initial_states: ArrayLike | None = None,
     trace: bool = False,
     dynamics: Mapping[str, Any] | None = None,
+    lossy: bool = False,
     **options: Any,
 ) -> Answer:
     """Solves a problem, or the one that `read_problem(kind, source, **options)` gives.
@@ -49,7 +52,8 @@ def solve(
     `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
     `restarts` is how often in the schedule the worst reads of each 16 go on from the best ones.
     With `update="continuous"`, `sweeps` is the steps of a ramp of gain, and `dynamics` may hold
-    fields of `Dynamics`. Ctrl-C returns the best so far.
+    fields of `Dynamics`. A `device` or a board that cannot hold the problem is refused, unless
+    `lossy` is set. Ctrl-C returns the best so far.
     """
     if not isinstance(problem, Problem):
         problem = read_problem(problem, source, **options)
@@ -64,7 +68,8 @@ def solve(
     if dynamics and not graded:
         raise InputError(f"dynamics are for continuous updates, not {update} ones")
     usual_reads, usual_sweeps = (GRADED_READS, RAMP_STEPS) if graded else problem.effort
-    with _opened(problem, device, backend, update) as device:
+    checked = not lossy and (device is not None or backend == "board")
+    with _opened(problem, device, backend, update) as device, device.lock:
         config = device.config
         if sweeps is None:
             sweeps = min(usual_sweeps, max(config.sweep_max - QUENCH_SWEEPS, config.sweep_max // 2))
@@ -76,7 +81,8 @@ def solve(
             if graded
             else Annealing(sweeps, temperatures, rule, update, initial_states, trace, restarts)
         )
-        return _search(problem, device, method, reads, whole_number("seed", seed, 0, 2**64 - 1))
+        seed = whole_number("seed", seed, 0, 2**64 - 1)
+        return _search(problem, device, method, reads, seed, checked)
 
 
 def _opened(
@@ -91,18 +97,25 @@ def _opened(
 
 
 def _search(
-    problem: Problem, device: Device, method: Annealing | Relaxation, reads: int, seed: int
+    problem: Problem,
+    device: Device,
+    method: Annealing | Relaxation,
+    reads: int,
+    seed: int,
+    checked: bool,
 ) -> Answer:
-    before = device.cost
+    before, config = device.cost, device.config
     runs: list[Run] = []
-    ranking, polish = _Ranking(problem), _Ranking(problem)
+    ranking = _Ranking(problem)
     feasible: tuple[float, ...] = ()
     interrupted, graded = False, isinstance(method, Relaxation)
-    for number, share in enumerate(_shares(reads, problem.attempts, device.config.replicas)):
+    for number, share in enumerate(_shares(reads, problem.attempts, config.replicas)):
         try:
             attempt = Attempt(feasible=feasible, best=ranking.objective, graded=graded)
-            encoding = encode_for(device.config, problem, attempt)
-            run = method.run(device, encoding, share, (seed + (number << 32)) % 2**64)
+            fitted = fit(config, encode_for(config, problem, attempt), graded)
+            if checked and not number:
+                check_held(config, problem, fitted, graded)
+            run, states = _run(device, method, fitted, share, (seed + (number << 32)) % 2**64)
         except KeyboardInterrupt:
             if not runs:
                 raise
@@ -111,24 +124,52 @@ def _search(
         runs.append(run)
         if graded:  # only the first trajectory is drawn, and each costs much link time
             method = replace(method, trace=False)
-        feasible += (ranking.add(run.states),)
-        if run.loss and ranking.state is not None and len(ranking.state) == run.states.shape[1]:
-            network = encoding.network
-            polish.add(descend(network.weights, network.biases, ranking.state)[0][None])
+        feasible += (ranking.add(run.states, states),)
         if interrupted := run.interrupted:
             break
+    if (fallback := problem.fallback()) is not None:
+        ranking.judge(fallback)
     best = ranking.best
     return Answer(
         problem,
         ranking.objective,
         best.solution if best else None,
-        ranking.objectives,
-        polish.best if ranking.is_beaten_by(polish.objective) else None,
+        ranking.reads,
+        ranking.core_reads,
+        None if ranking.objective in ranking.core_reads else best,
+        ranking.states,
         runs,
-        device.config,
+        config,
         device.cost - before,
         interrupted,
     )
+
+
+def _run(
+    device: Device, method: Annealing | Relaxation, fitted: Fit, reads: int, seed: int
+) -> tuple[Run, Spins]:
+    """The core's reads, and the same after polishing if the network needs that."""
+    merged = fitted.merged
+    if merged and method.initial_states is not None:
+        given = as_spins("initial_states", method.initial_states, len(merged.signs))
+        method = replace(method, initial_states=merged.project(given))
+    run = method.run(device, fitted.encoding, reads, seed)
+    if fitted.whole is None:
+        return run, run.states
+
+    from hopfield_fpga.optimise.polish import polish  # Numba is slow to import
+
+    states = run.states
+    effort = max(LEAST_POLISH, POLISH_PER_TRIAL * run.sweeps * states.shape[1])
+    if merged:
+        run = replace(run, states=merged.expand(states), settled=merged.settled)
+    try:
+        if not merged:
+            return run, polish(fitted.whole, states, effort)
+        states = merged.expand(polish(merged.network, states, effort))
+        return run, polish(fitted.whole, states) if merged.settled else states
+    except KeyboardInterrupt:
+        return replace(run, interrupted=True), run.states
 
 
 def _shares(reads: int, attempts: int, replicas: int) -> list[int]:
@@ -143,28 +184,38 @@ class _Ranking:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.objectives: list[float | None] = []
+        self.reads: list[float | None] = []
+        self.core_reads: list[float | None] = []
+        self.states: list[Spins] = []
         self.best: Candidate | None = None
-        self.state: Spins | None = None
 
     @property
     def objective(self) -> float | None:
         return self.best.objective if self.best else None
 
-    def is_beaten_by(self, objective: float | None) -> bool:
-        if objective is None:
-            return False
-        return self.best is None or self.problem.sign * (objective - self.best.objective) < 0
+    def add(self, states: Spins, polished: Spins) -> float:
+        """Returns the share of the core's states that are feasible."""
+        own = [self.judge(self.problem.decode(state > 0)) for state in states]
+        reads = list(own)
+        for k in np.flatnonzero((states != polished).any(axis=1)):
+            objective = self.judge(self.problem.decode(polished[k] > 0))
+            if self._beats(own[k], objective):  # a weak penalty may let descent break a constraint
+                polished[k] = states[k]
+            else:
+                reads[k] = objective
+        self.core_reads += own
+        self.reads += reads
+        self.states.append(polished)
+        return 1 - own.count(None) / len(own)
 
-    def add(self, states: Spins) -> float:
-        """Returns the share of them that are feasible."""
-        for state in states:
-            solution = self.problem.decode(state > 0)
-            objective = self.problem.objective(solution)
-            if objective is not None:
-                whole = objective == round(objective) and abs(objective) < 2**53
-                objective = round(objective) if whole else float(objective)
-                if self.is_beaten_by(objective):
-                    self.best, self.state = Candidate(objective, solution.tolist()), state
-            self.objectives.append(objective)
-        return 1 - self.objectives[-len(states) :].count(None) / len(states)
+    def judge(self, solution: Integers) -> float | None:
+        objective = self.problem.objective(solution)
+        if objective is not None:
+            whole = objective == round(objective) and abs(objective) < 2**53
+            objective = round(objective) if whole else float(objective)
+            if self._beats(objective, self.objective):
+                self.best = Candidate(objective, solution.tolist())
+        return objective
+
+    def _beats(self, one: float | None, other: float | None) -> bool:
+        return one is not None and (other is None or self.problem.sign * (one - other) < 0)

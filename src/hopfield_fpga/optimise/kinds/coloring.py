@@ -10,12 +10,14 @@ from hopfield_fpga.protocol import Integers
 from hopfield_fpga.support.errors import whole_number
 
 MOST_ATTEMPTS = 6
+HUB_DEGREE = 4  # times the colours. From here on, neighbours crowd a vertex out of every colour
 
 
 class Coloring(Problem):
     """Each attempt offers one colour fewer than the best so far used.
 
-    The host only bounds the count. Every colouring that is reported comes from the core.
+    The host colours greedily to bound the count. That colouring is reported, as the host's, only
+    if no read is as good.
     """
 
     kind = "coloring"
@@ -26,13 +28,14 @@ class Coloring(Problem):
         self, instance: Instance, maximize: bool | None = None, colors: int | None = None
     ) -> None:
         super().__init__(instance, maximize)
+        self.greedy, self.limit = _greedy_colouring(instance.adjacency), self.size
         if colors is None:
             self.fewest = _some_clique(instance.adjacency)
             room = max(self.fewest, MAX_NEURONS // self.size)
-            self.most = min(_greedy_colours(instance.adjacency) + 1, room, self.size)
+            self.most = min(int(self.greedy.max()) + 2, room, self.size)
         else:
             colors = min(whole_number("colors", colors, 1, MAX_NEURONS), self.size)
-            self.fewest = self.most = colors
+            self.fewest = self.most = self.limit = colors
         self.check_neurons(self.size * self.most, f"{self.size:,} vertices in {self.most} colours")
         self.attempts = min(self.most - self.fewest + 1, MOST_ATTEMPTS)
 
@@ -46,7 +49,24 @@ class Coloring(Problem):
         colours = self.most if attempt.best is None else max(self.fewest, int(attempt.best) - 1)
         same = np.eye(colours, dtype=bool)
         second_colour = np.kron(np.eye(self.size, dtype=bool), ~same)
-        return packing(second_colour | np.kron(self.instance.adjacency, same), attempt.levels)
+        conflicts = second_colour | np.kron(self.instance.adjacency, same)
+        return packing(conflicts, attempt.levels, rewards=self._hub_rewards(colours))
+
+    def _hub_rewards(self, colours: int) -> Integers | None:
+        """A hub has many neighbours in every colour, so at an equal reward it never gets one.
+
+        It earns as much as they do together, which lets it take a colour and drive them out of it.
+        """
+        degrees = self.instance.adjacency.sum(axis=1)
+        usual = np.quantile(degrees, 0.25)
+        if degrees.max() < max(HUB_DEGREE * (self.greedy.max() + 1), 2 * usual):
+            return None
+        rivals = degrees // max(2, colours / 2)  # other hubs leave its neighbours fewer colours
+        rewards = np.where(degrees > 1.5 * usual, np.maximum(1, rivals), 1).astype(np.int64)
+        return np.repeat(rewards, colours)
+
+    def fallback(self) -> Integers | None:
+        return self.greedy if self.greedy.max() < self.limit else None
 
     def decode(self, on: Flags) -> Integers:
         """The colours in use are numbered from 0, without gaps."""
@@ -69,18 +89,18 @@ def _some_clique(adjacency: Flags) -> int:
     return largest
 
 
-def _greedy_colours(adjacency: Flags) -> int:
+def _greedy_colouring(adjacency: Flags) -> Integers:
     """Brelaz's rule: next is the vertex whose neighbours have the most colours.
 
     networkx's version of it takes cubic time.
     """
     size = len(adjacency)
     taken = np.zeros((size, size + 1), bool)
-    urgency, count = adjacency.sum(axis=1) / size, 0
+    urgency, colours = adjacency.sum(axis=1) / size, np.zeros(size, np.int64)
     for _ in range(size):
         vertex = urgency.argmax()
         colour = int(taken[vertex].argmin())
         urgency += adjacency[vertex] & ~taken[:, colour]
         taken[:, colour] |= adjacency[vertex]
-        urgency[vertex], count = -np.inf, max(count, colour + 1)
-    return count
+        urgency[vertex], colours[vertex] = -np.inf, colour
+    return colours

@@ -14,16 +14,26 @@ LEVELS = 7  # four bits
 HOT, COLD = 0.24, 0.1  # in units of the reward
 
 
-def packing(conflicts: Flags, levels: int, barred: Flags | None = None) -> Encoding:
+def packing(
+    conflicts: Flags, levels: int, barred: Flags | None = None, rewards: Integers | None = None
+) -> Encoding:
     """Rewards each neuron that is on, and takes a little more than that for each conflict.
 
-    Trading one member for another then costs almost nothing, so the set can drift.
+    Trading one member for another then costs almost nothing, so the set can drift. With unequal
+    `rewards`, a conflict costs a little more than the smaller of the two.
     """
-    penalty = 1 / (1 - 0.5 / min(levels, LEVELS))  # as near to the reward as the bits allow
+    share, temperatures = np.ones(1), [HOT, COLD]
     linear: Floats = np.full(len(conflicts), -1.0)
+    if rewards is not None:
+        linear = -np.minimum(rewards, levels).astype(np.float64)
+        share = np.minimum.outer(-linear, -linear)
+        levels //= int(share.max())
+        temperatures = [HOT * share.max(), *np.linspace(HOT, COLD, 3).tolist()]
+    penalty = 1 / (1 - 0.5 / min(levels, LEVELS))  # as near to the reward as the bits allow
     if barred is not None:
         linear[barred] = 4 * penalty
-    return Encoding(binary_network(penalty * conflicts, linear), Schedule((HOT, COLD)))
+    network = binary_network(penalty * share * conflicts, linear)
+    return Encoding(network, Schedule(tuple(map(float, temperatures))))
 
 
 class IndependentSet(Problem):
