@@ -1,12 +1,14 @@
 """Threads that share a device, and networks that it is said to hold."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from threading import Barrier
 
 import numpy as np
 import pytest
 import textbook
 
+import hopfield_fpga
 from hopfield_fpga import CheckFailed, CoreConfig, Device, InputError, Network, stream_samples
 
 CORE = CoreConfig(neurons=16, replicas=2, learning=True)
@@ -50,6 +52,37 @@ def test_each_thread_keeps_the_network_that_it_loaded():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(job, range(4))) == [[alone(seed)] * 10 for seed in range(4)]
+
+
+def recall_job(device, seed):
+    memory = hopfield_fpga.train(np.random.default_rng(seed).choice([-1, 1], (2, 12)))
+    return hopfield_fpga.recall(memory, CUES, device).results.states.tolist()
+
+
+def solve_job(device, seed):
+    graph = np.triu(network(seed).weights > 0, 1)
+    answer = hopfield_fpga.solve("maxcut", graph + graph.T, device=device, sweeps=20, reads=4)
+    return answer.objective, answer.cost
+
+
+def relax_job(device, seed):
+    flow = hopfield_fpga.relax(network(seed), CUES / 2, device=device, inputs=CUES[0])
+    return flow.outputs.tolist(), flow.cost
+
+
+def sample_job(device, seed):
+    samples = hopfield_fpga.sample(network(seed), 10, device, temperature=8)
+    return samples.states.tolist(), samples.cost
+
+
+def test_whole_jobs_on_different_networks_each_get_their_own_answer():
+    config = CoreConfig(neurons=16, weight_bits=8, replicas=2, continuous=True)
+    jobs = list(product(range(6), (recall_job, solve_job, relax_job, sample_job)))
+    expected = [job(Device(config), seed) for seed, job in jobs]
+    device = Device(config)
+    with ThreadPoolExecutor(4) as pool:
+        shared = [pool.submit(job, device, seed) for seed, job in jobs]
+    assert [future.result() for future in shared] == expected
 
 
 def test_a_thread_that_loaded_nothing_does_not_guess():
