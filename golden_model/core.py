@@ -18,8 +18,6 @@ NO_WORDS = np.zeros(0, np.uint32)
 REGISTERS = frozenset(Register)
 OUTCOMES = frozenset({Opcode.READ_RESULT, Opcode.READ_STATE, Opcode.READ_BEST})
 
-execute_run = Sequencer.execute
-
 
 class Core:
     """The golden model. `exchange` runs it at full speed, and `Ports` a cycle at a time.
@@ -106,7 +104,7 @@ class Core:
         self._loader.apply_inputs()
         self._loader.apply_clamps(bool(mode.clamp))
         self._outcomes = {}
-        self.cycles = execute_run(self.sequencer, mode)
+        self.cycles = self.sequencer.execute(mode)
 
     def _outcome(self, opcode: int) -> list[Words]:
         """Each replica's reply. They are kept until the next run: all cost no more than one."""

@@ -39,28 +39,30 @@ def compiled(function: F) -> F:
 
 
 def entry(function: F) -> F:
-    """Marks a compiled function that Python calls. Its first argument is a `Machine`.
+    """Marks a compiled function that Python calls. Its first argument must have `weights`.
 
-    It is compiled on first use, once for each type that the weights are held in.
+    It is compiled on first use, once for each type that those are held in.
     """
+    source = Path(function.__code__.co_filename).read_bytes()  # it may lie outside SOURCES
     versions: dict[Any, Any] = {}
 
     @wraps(function)
     def call(machine: Any, *arguments: Any) -> Any:
         if (dtype := machine.weights.dtype) not in versions:
-            versions[dtype] = _load(function, tuple(map(numba.typeof, (machine, *arguments))))
+            signature = tuple(map(numba.typeof, (machine, *arguments)))
+            versions[dtype] = _load(function, source, signature)
         return versions[dtype](machine, *arguments)
 
     return cast(F, call)
 
 
-def _load(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+def _load(function: Callable[..., Any], source: bytes, signature: tuple[Any, ...]) -> Any:
     """The machine code, from a cache entry that holds nothing else and so never changes."""
     processor = cpu_target.target_context.codegen().magic_tuple()
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     tools = (numba.__version__, settings, sys.version, processor)
     place = (function.__code__.co_filename, function.__qualname__)
-    content = repr((SOURCE_DIGEST, place, signature, tools))
+    content = repr((SOURCE_DIGEST, source, place, signature, tools))
 
     def make(folder: Path | None) -> Any:
         _announce()

@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse
 
 from hopfield_fpga import CoreConfig, Device, InputError, read_problem, solve
-from hopfield_fpga.golden_model import core
+from hopfield_fpga.golden_model.sequencer import Sequencer
 from hopfield_fpga.optimise import annealing
 from hopfield_fpga.optimise.kinds import KINDS
 
@@ -116,14 +116,14 @@ def test_the_seed_decides_the_reads():
 
 
 def interrupt_run(monkeypatch, number):
-    calls, real = itertools.count(1), core.execute_run
+    calls, real = itertools.count(1), Sequencer.execute
 
     def execute(*arguments):
         if next(calls) == number:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(core, "execute_run", execute)
+    monkeypatch.setattr(Sequencer, "execute", execute)
 
 
 def test_ctrl_c_keeps_the_finished_attempts(monkeypatch):
