@@ -5,10 +5,10 @@ import numpy as np
 from hopfield_fpga import protocol
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.timing import Timing
-from hopfield_fpga.golden_model.commands import loader
 from hopfield_fpga.golden_model.commands.decoder import Decoder
-from hopfield_fpga.golden_model.commands.loader import Loader
-from hopfield_fpga.golden_model.commands.reporter import Reporter
+from hopfield_fpga.golden_model.commands.loader import LOADS, Loader
+from hopfield_fpga.golden_model.commands.reporter import OUTCOMES, Reporter
+from hopfield_fpga.golden_model.cpu.reply_cache import ReplyCache
 from hopfield_fpga.golden_model.machine import Machine
 from hopfield_fpga.golden_model.sequencer import Sequencer
 from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register, Words
@@ -16,7 +16,6 @@ from hopfield_fpga.support.errors import CheckFailed
 
 NO_WORDS = np.zeros(0, np.uint32)
 REGISTERS = frozenset(Register)
-OUTCOMES = frozenset({Opcode.READ_RESULT, Opcode.READ_STATE, Opcode.READ_BEST})
 
 
 class Core:
@@ -35,7 +34,8 @@ class Core:
         self.registers = self._decoder.registers
         self.sequencer = Sequencer(self.timing, self.machine, self.registers)
         self._loader = Loader(config, self.machine, self._decoder)
-        self._reporter = Reporter(config, self.machine)
+        self._reporter = Reporter(config, self.machine, self._decoder)
+        self._outcomes = ReplyCache(self._reporter.outcomes)
         self.reset()
 
     def reset(self) -> None:
@@ -78,15 +78,15 @@ class Core:
         changes_input = opcode in protocol.VECTORS and self.registers[Register.INPUT_GAIN]
         if opcode in protocol.INVALIDATING or changes_input:
             self._invalidate()
-        return self._loader.payload_words(opcode) if opcode in loader.OPCODES else 0
+        return self._loader.payload_words(opcode) if opcode in LOADS else 0
 
     def finish(self, opcode: int, operand: int, payload: Words) -> Words | None:
         """Carries out the command that `begin` took. Returns its reply, if it has one."""
         if opcode in OUTCOMES:
-            return self._outcome(opcode)[operand]
+            return self._outcomes[opcode][operand]
         if opcode in REGISTERS:
             self._decoder.set(Register(opcode), operand)
-        elif opcode in loader.OPCODES:
+        elif opcode in LOADS:
             self._loader.load(opcode, operand, payload)
             if opcode == Opcode.POTENTIALS:
                 self.sequencer.valid_outputs = False
@@ -98,23 +98,13 @@ class Core:
 
     def _invalidate(self) -> None:
         self.sequencer.invalidate()
-        self._outcomes: dict[int, list[Words]] = {}
+        self._outcomes.clear()
 
     def _run(self, mode: Mode) -> None:
         self._loader.apply_inputs()
         self._loader.apply_clamps(bool(mode.clamp))
-        self._outcomes = {}
+        self._outcomes.clear()
         self.cycles = self.sequencer.execute(mode)
-
-    def _outcome(self, opcode: int) -> list[Words]:
-        """Each replica's reply. They are kept until the next run: all cost no more than one."""
-        if opcode not in self._outcomes:
-            if opcode == Opcode.READ_RESULT:
-                rows = self._reporter.results()
-            else:
-                rows = self._reporter.states(self.neurons, best=opcode == Opcode.READ_BEST)
-            self._outcomes[opcode] = list(rows)
-        return self._outcomes[opcode]
 
     def _read(self, opcode: int, operand: int) -> Words:
         reporter = self._reporter
@@ -124,12 +114,12 @@ class Core:
                 return reporter.status(error, self.cycles)
             case Opcode.READ_FIELDS:
                 self._loader.apply_inputs()
-                return reporter.fields(self.neurons, replica=operand)
+                return reporter.fields(replica=operand)
             case Opcode.READ_WEIGHTS:
-                return reporter.weights(self.neurons)
+                return reporter.weights()
             case Opcode.READ_TRACE:
                 return reporter.trace(entries=operand + 1)
             case Opcode.READ_POTENTIALS:
-                return reporter.potentials(self.neurons)
+                return reporter.potentials()
             case _:
                 return reporter.identity()

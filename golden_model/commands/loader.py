@@ -11,7 +11,7 @@ from hopfield_fpga.golden_model.machine import Machine
 from hopfield_fpga.golden_model.rules.noise import draw_cue
 from hopfield_fpga.protocol import Opcode, Register, Words
 
-OPCODES = frozenset(
+LOADS = frozenset(
     {Opcode.WEIGHTS, Opcode.TRIANGLE, Opcode.BIASES, Opcode.POTENTIALS, Opcode.CIRCUIT}
     | set(protocol.VECTORS)
 )

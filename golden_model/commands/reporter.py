@@ -5,13 +5,16 @@ import numpy as np
 from hopfield_fpga import protocol
 from hopfield_fpga.core.activation import LEVEL_SHIFT
 from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.golden_model.commands.decoder import Decoder
 from hopfield_fpga.golden_model.machine import Machine
-from hopfield_fpga.protocol import Words
+from hopfield_fpga.protocol import Opcode, Words
+
+OUTCOMES = frozenset({Opcode.READ_RESULT, Opcode.READ_STATE, Opcode.READ_BEST})
 
 
 class Reporter:
-    def __init__(self, config: CoreConfig, machine: Machine) -> None:
-        self._config, self._machine = config, machine
+    def __init__(self, config: CoreConfig, machine: Machine, decoder: Decoder) -> None:
+        self._config, self._machine, self._decoder = config, machine, decoder
         self._status = protocol.status_record(config)
         self._result = protocol.result_record(config)
 
@@ -23,26 +26,24 @@ class Reporter:
         counts = {name: int(scalars[name]) for name in ("trace_length", "learned")}
         return np.array(self._status.pack(error=error, cycles=cycles, **counts), np.uint32)
 
-    def results(self) -> Words:
-        """A row for each replica."""
-        columns = {name: self._machine.replicas[name] for name in self._result.bits}
-        return np.array(self._result.pack(**columns), np.uint32).T
-
-    def states(self, neurons: int, best: bool) -> Words:
-        """A row for each replica: its present state, or its best one."""
+    def outcomes(self, opcode: int) -> Words:
+        """The reply to one of OUTCOMES, with a row for each replica."""
         machine = self._machine
+        if opcode == Opcode.READ_RESULT:
+            columns = {name: machine.replicas[name] for name in self._result.bits}
+            return np.array(self._result.pack(**columns), np.uint32).T
         states = machine.states
-        if best:
+        if opcode == Opcode.READ_BEST:
             states = np.where(machine.replicas["at_best"][:, None], states, machine.best_states)
-        return protocol.pack_bits(states[:, :neurons] > 0)
+        return protocol.pack_bits(states[:, : self._decoder.neurons] > 0)
 
-    def fields(self, neurons: int, replica: int) -> Words:
-        machine = self._machine
-        return (machine.sums[replica] + machine.offsets[replica])[:neurons].astype(np.uint32)
+    def fields(self, replica: int) -> Words:
+        fields = self._machine.sums[replica] + self._machine.offsets[replica]
+        return fields[: self._decoder.neurons].astype(np.uint32)
 
-    def weights(self, neurons: int) -> Words:
-        lanes = self._config.readback_lanes
-        rows = self._machine.weights[:neurons, : ceil_div(neurons, lanes) * lanes]
+    def weights(self) -> Words:
+        size, lanes = self._decoder.neurons, self._config.readback_lanes
+        rows = self._machine.weights[:size, : ceil_div(size, lanes) * lanes]
         return protocol.pack_weights(self._config, rows, lanes).ravel()
 
     def trace(self, entries: int) -> Words:
@@ -50,7 +51,7 @@ class Reporter:
         columns = protocol.trace_record(self._config).pack(neuron=neurons, energy=energies)
         return np.array(columns, np.uint32).T.ravel()
 
-    def potentials(self, neurons: int) -> Words:
-        circuit = self._machine.circuit[:neurons]
+    def potentials(self) -> Words:
+        circuit = self._machine.circuit[: self._decoder.neurons]
         words = circuit["level"] << LEVEL_SHIFT | circuit["potential"] % (1 << LEVEL_SHIFT)
         return words.astype(np.uint32)
