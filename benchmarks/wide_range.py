@@ -101,6 +101,55 @@ def partition(rng: Rng, count: int, largest: int) -> BQM:
     return model
 
 
+def with_huge(model: BQM, rng: Rng, count: int) -> BQM:
+    """Gives random pairs a coupler of either sign, from 1e3 to 1e12 in size."""
+    for _ in range(count):
+        pair = rng.choice(len(model.variables), 2, replace=False).tolist()
+        model.set_quadratic(*pair, rng.choice([-1, 1]) * 10 ** rng.uniform(3, 12))
+    return model
+
+
+def dense(rng: Rng, vartype: str) -> BQM:
+    couplers = np.triu(rng.normal(size=(100, 100)), 1)
+    return BQM(rng.normal(size=100), couplers, 0, vartype)
+
+
+def only_biases(rng: Rng) -> BQM:
+    model = glass(rng)
+    model.add_linear_from((spin, 10 ** rng.uniform(3, 12)) for spin in range(0, 216, 11))
+    return model
+
+
+def weighted_set(rng: Rng) -> BQM:
+    graph = nx.gnp_random_graph(120, 0.08, seed=int(rng.integers(2**31)))
+    return BQM(dict(enumerate(-rng.random(120))), dict.fromkeys(graph.edges, 1e6), 0, "BINARY")
+
+
+def assignment(rng: Rng, size: int = 8) -> BQM:
+    distances, flows = rng.integers(0, 10, (2, size, size)) * (1 - np.eye(size))
+    model = BQM(np.kron(distances, flows), "BINARY")
+    grid = np.arange(size**2).reshape(size, size)
+    for line in (*grid.tolist(), *grid.T.tolist()):
+        model.add_linear_equality_constraint([(k, 1) for k in line], 1e5, -1)
+    return model
+
+
+def portfolio(rng: Rng) -> BQM:
+    factors = rng.normal(size=(60, 5))
+    model = BQM(0.1 * factors @ factors.T - np.diag(rng.random(60)), "BINARY")
+    model.add_linear_equality_constraint([(k, 1) for k in range(60)], 1e4, -15)
+    return model
+
+
+def integers(rng: Rng) -> BQM:
+    amounts = [dimod.Integer(k, upper_bound=50) for k in range(8)]
+    model = dimod.ConstrainedQuadraticModel()
+    model.set_objective(-np.dot(rng.integers(1, 30, 8).tolist(), amounts))
+    for _ in range(2):
+        model.add_constraint(np.dot(rng.integers(1, 20, 8).tolist(), amounts) <= 1500)
+    return dimod.cqm_to_bqm(model)[0]
+
+
 def every_pair(members: list[int]) -> list[tuple[int, int]]:
     return list(combinations(members, 2))
 
@@ -137,6 +186,18 @@ FAMILIES: dict[str, Callable[[Rng], BQM]] = {
     "partition, 30 to 100": partial(partition, count=30, largest=100),
     "partition, 40 to 1e3": partial(partition, count=40, largest=1000),
     "partition, 100 to 1e6": partial(partition, count=100, largest=10**6),
+    "dense glass, 5 huge couplers": lambda rng: with_huge(dense(rng, "SPIN"), rng, 5),
+    "dense QUBO, 5 huge couplers": lambda rng: with_huge(dense(rng, "BINARY"), rng, 5),
+    "glass, 150 added huge couplers": lambda rng: with_huge(glass(rng), rng, 150),
+    "glass, only huge biases": only_biases,
+    "triangles of mixed scales": lambda rng: huge_shapes(
+        rng, 3, ring, lambda rng: rng.choice([1e4, 1e8])
+    ),
+    "weighted independent set, 1e6": weighted_set,
+    "quadratic assignment, 1e5": assignment,
+    "portfolio, 1e4": portfolio,
+    "integer programme": integers,
+    "partition, 20 to 1e4": partial(partition, count=20, largest=10**4),
 }
 
 

@@ -87,6 +87,7 @@ def test_one_changed_coefficient_is_not_exact(odd):
         chain([1, -1e6] * 20),
         chain([1, -1] * 20, [1e12] + [0] * 40),
         chain(10 ** np.linspace(0, 12, 40)),
+        chain([1e9] * 35 + [1e9 - 1] * 5),
         chain(1e9 + np.arange(40) % 7),
         chain([1e9, -2e9] * 20, 3e9 + np.arange(41) % 7),
     ],

@@ -72,6 +72,13 @@ def test_shrinking_a_penalty_keeps_the_costs_and_the_flips(seed):
     assert as_set(ground_states(shrunk)) == as_set(ground_states(network))
 
 
+def test_what_merging_leaves_may_be_far_too_small_to_square():
+    matrix = 1e-300 * nx.to_numpy_array(nx.petersen_graph())
+    matrix[0, 1] = matrix[1, 0] = 1
+    sides = solve("maxcut", matrix, reads=16).solution
+    assert nx.cut_size(nx.petersen_graph(), np.flatnonzero(sides)) == 12
+
+
 def test_even_weights_are_not_shrunk():
     assert shrink(Network(nx.to_numpy_array(nx.petersen_graph()))) is None
 

@@ -41,5 +41,10 @@ def test_small_weights_keep_half_of_the_sweeps():
     assert (tiered[len(tiered) // 2], tiered[-1]) == pytest.approx(plain)
 
 
+def test_a_lower_quartile_that_falls_in_the_gap():
+    upper = np.diag([1] * 2 + [1e4] * 5, 1)
+    assert automatic_schedule(Network(upper + upper.T)).temperatures[-1] < 1
+
+
 def test_without_couplings_there_is_nothing_to_anneal():
     assert automatic_schedule(Network(np.eye(3), [1, -2, 3])).temperatures == (0,)

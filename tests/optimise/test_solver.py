@@ -75,6 +75,11 @@ def test_reads_that_a_core_holds_exactly_are_left_as_they_are():
     assert (answer.polished, answer.improved, answer.settled) == (None, 0, 0)
 
 
+def test_a_target_is_missed_by_one_tiny_edge():
+    answer = solve("maxcut", np.diag([1, 1e-12], 1), reads=4)
+    assert (answer.success(1 + 1e-12).hits, answer.success(1 + 2e-12).hits) == (4, 0)
+
+
 def test_tenths_that_cancel_leave_no_bias_behind():
     matrix = np.array([[-0.15, 0.1, 0.2], [0, -0.05, 0], [0, 0, -0.1]])
     answer = solve("qubo", matrix)

@@ -156,11 +156,13 @@ def rounding_error(values: Floats, held: Floats, weakest: float) -> float:
 
 
 def find_ripples(values: Floats, weakest: float, height: float) -> tuple[float, Floats] | None:
-    """A simple fraction of `weakest`, and how far each value is from a multiple of that step.
+    """A simple fraction of the weakest weights, and how far each value is from its multiples.
 
     It is None unless all are within `height` steps of one.
     """
-    for step in weakest / np.array([1, 2, 3, 4, 6, 8]):
+    sizes = np.abs(_some(values))
+    alike = np.append(sizes[np.abs(sizes - weakest) < height * weakest], weakest)
+    for step in np.quantile(alike, 0.5, method="lower") / np.array([1, 2, 3, 4, 6, 8]):
         for some in (values[:256], values):  # a few settle most cases quickly
             ripples = some - np.rint(some / step) * step
             if np.abs(ripples).max() >= height * step:
@@ -170,12 +172,15 @@ def find_ripples(values: Floats, weakest: float, height: float) -> tuple[float, 
     return None
 
 
+def _some(values: Floats) -> Floats:
+    """Enough for a quantile."""
+    return values[:: len(values) // 50_000 + 1]
+
+
 def _relative_error(values: Floats, errors: Floats) -> float:
     """The worst of: all the values, all but the far larger ones, and those below each gap."""
     sizes = np.abs(values)
-    deciles = np.quantile(
-        sizes[:: len(sizes) // 50_000 + 1], np.linspace(0.1, 1, 10), method="lower"
-    )
+    deciles = np.quantile(_some(sizes), np.linspace(0.1, 1, 10), method="lower")
     below_gaps = deciles[:-1][deciles[1:] > SIZE_GAP * deciles[:-1]]
     worst = 0.0
     for limit in {sizes.max(), min(sizes.max(), FAR_LARGER * deciles[0]), *below_gaps}:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.core.config import CoreConfig, ceil_div
-from hopfield_fpga.core.network import ROUNDING, Spins, real_array
+from hopfield_fpga.core.network import Spins, real_array
 from hopfield_fpga.host.results import Cost, Trace
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.optimise.statistics import Success
+
+SUM_ERROR = 1e-13  # relative, in an objective that is a long sum of fractions
 
 
 class Candidate(NamedTuple):
@@ -80,7 +82,7 @@ class Answer:
         # Sums of whole numbers are exact, however large. Others may be out in the last digits.
         reached = (
             read is not None
-            and sign * (read - target) <= (0 if isinstance(read, int) else ROUNDING * abs(target))
+            and sign * (read - target) <= (0 if isinstance(read, int) else SUM_ERROR * abs(target))
             for read in self.reads
         )
         hits = [

@@ -18,7 +18,7 @@ from hopfield_fpga.core.network import (
     find_ripples,
     noise_floor,
 )
-from hopfield_fpga.optimise.instance import Flags
+from hopfield_fpga.optimise.instance import MAGNITUDE, Flags
 from hopfield_fpga.optimise.merged import Merged
 from hopfield_fpga.protocol import Integers
 
@@ -63,6 +63,8 @@ def _links(network: Network) -> sparse.coo_array:
 
 def _network(links: sparse.coo_array) -> Network:
     matrix = np.triu(links.toarray())
+    if 0 < (largest := np.abs(links.data).max(initial=0)) < 1 / MAGNITUDE:  # too small to square
+        matrix = np.ldexp(matrix, -np.frexp(largest)[1])
     return Network((matrix + matrix.T)[:-1, :-1], matrix[:-1, -1])
 
 

@@ -33,21 +33,21 @@ def automatic_schedule(network: Network | Quantised) -> Schedule:
     if not places.size:
         return Schedule((0.0,))  # the quench alone solves it
     rows, weights = places // size, network.weights.take(places) / scale
-    degrees = np.bincount(rows)
-    squares = np.bincount(rows, weights**2).astype(np.float64)
+    sizes, degrees = np.abs(weights), np.bincount(rows)
+    unit = 2.0 ** np.frexp(sizes.max())[1]  # so that tiny weights can be squared
+    squares = np.bincount(rows, (weights / unit) ** 2).astype(np.float64)
     if not network.biases.any():  # a row's mean weight only balances the state, and builds no glass
-        squares -= np.bincount(rows, weights) ** 2 / size
-    loose, firm = np.quantile(np.sqrt(squares[degrees > 0]), [0.1, 0.9])
+        squares -= np.bincount(rows, weights / unit) ** 2 / size
+    loose, firm = unit * np.quantile(np.sqrt(squares[degrees > 0]), [0.1, 0.9])
 
     # Few neighbours make for low barriers, so a sparse network stays fluid for longer.
     hot = 0.6 * (1 - 1.3 / max(4, degrees[degrees > 0].mean())) * firm
-    cold = min(max(0.1 * loose, 0.4 * np.abs(weights).min()), hot / 2)
+    cold = min(max(0.1 * loose, 0.4 * sizes.min()), hot / 2)
     if network.biases.any():  # penalties may hide the costs that matter far below the spread
         hot = 0.6 * firm
         cold = min(cold, 0.15 * _weak_margin(network) / scale)
-    sizes = np.abs(weights)
     if np.mean(sizes.max() > TIER_RATIO * sizes) > 0.25:
-        small = np.quantile(sizes, 0.25)
+        small = np.quantile(sizes, 0.25, method="lower")
         fine = automatic_schedule(_fine_part(network, scale, 16 * small)).temperatures
         if hot > LINE_RATIO * fine[0] > 0:
             return _two_halves(hot, fine[0], min(cold, fine[-1]))
