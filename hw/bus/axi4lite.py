@@ -1,18 +1,27 @@
 """An AXI4-Lite subordinate, 32 bits wide."""
 
 from amaranth import Cat, Const, Module, Mux
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import WORD_BITS
-from hopfield_fpga.hw.bus.bridge import BYTES, Access, Bridge
+from hopfield_fpga.hw.bus.bridge import Bridge
 from hopfield_fpga.hw.bus.register_map import ADDRESS_BITS
+from hopfield_fpga.hw.bus.registers import BYTES
 
 
 class Axi4Lite(Bridge):
-    """One access at a time, in four cycles; reads and writes take turns. A refused one is SLVERR.
+    """The registers on an AXI4-Lite bus. A refused access ends with SLVERR.
 
     The ready signals rise only when the access is done, so the manager holds its address and data
     for us. No output depends on an input in the same cycle.
+
+    Members:
+        s_axil: the five channels.
+        irq, core: as in `Registers`.
+
+    Latency: the response follows the request by three cycles, unless it waits for the core.
+    Throughput: an access in four cycles. When both wait, reads and writes alternate.
     """
 
     def __init__(self) -> None:
@@ -30,7 +39,7 @@ class Axi4Lite(Bridge):
         }
         super().__init__("s_axil", members)
 
-    def adapt(self, m: Module, access: Access) -> None:
+    def adapt(self, m: Module, access: wiring.PureInterface) -> None:
         bus, response = self.s_axil, Cat(Const(0, 1), access.refused)
         write_waits = bus.awvalid & bus.wvalid
         with m.If(access.done):

@@ -1,115 +1,31 @@
-"""The registers behind either bus, and the interrupt."""
+"""What the two buses share."""
 
-from typing import Any
+from abc import ABC, abstractmethod
 
-from amaranth import Cat, Module, ResetSignal, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth import Module
+from amaranth.build import Platform
+from amaranth.lib import wiring
+from amaranth.lib.wiring import Out
 
-from hopfield_fpga.core.config import WORD_BITS
-from hopfield_fpga.hw.bus.register_map import ADDRESS_BITS, READABLE, WRITABLE, Address, Flag
-from hopfield_fpga.hw.lib.logic import gated, named
-from hopfield_fpga.protocol import MAGIC, VERSION
-
-BYTES = WORD_BITS // 8
-CORE_SIDE = wiring.Signature(
-    {
-        "rst": Out(1),
-        "command": Out(stream.Signature(WORD_BITS)),
-        "reply": In(stream.Signature(WORD_BITS)),
-        "busy": In(1),
-        "running": In(1),
-    }
-)
+from hopfield_fpga.hw.bus.registers import CORE_SIDE, Registers
 
 
-class Access:
-    """Held until `done`, which lasts a cycle. `refused` and `result` stay until the next one."""
+class Bridge(wiring.Component, ABC):
+    """The `Registers`, behind a bus whose signals are the member `name`."""
 
-    def __init__(self) -> None:
-        self.valid = Signal()
-        self.write = Signal()
-        self.address = Signal(ADDRESS_BITS)
-        self.data = Signal(WORD_BITS)
-        self.strobes = Signal(BYTES)
-        self.done = Signal()
-        self.refused = Signal()
-        self.result = Signal(WORD_BITS)
-
-
-class Bridge(wiring.Component):
-    """A subclass turns the cycles of its bus into accesses.
-
-    An access to COMMAND or REPLY waits only for what the core will finish by itself, and soon.
-    One that would wait for a run or for another access is refused, so the bus cannot lock up.
-    """
-
-    def __init__(self, prefix: str, bus: dict[str, Any]) -> None:
+    def __init__(self, name: str, signals: dict[str, wiring.Member]) -> None:
         super().__init__(
-            {prefix: Out(wiring.Signature(bus)), "irq": Out(1), "core": Out(CORE_SIDE)}
+            {name: Out(wiring.Signature(signals)), "irq": Out(1), "core": Out(CORE_SIDE)}
         )
 
-    def adapt(self, m: Module, access: Access) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def adapt(self, m: Module, access: wiring.PureInterface) -> None:
+        """Turns the cycles of the bus into accesses."""
 
-    def elaborate(self, platform: Any) -> Module:
-        m, access, core = Module(), Access(), self.core
-        self.adapt(m, access)
-        active = named(m, access.valid & ~access.done, "active")
-        reading = named(m, active & ~access.write, "reading")
-        writing = named(m, active & access.write & access.strobes.all(), "writing")
-        word = access.address[2:]
-        reads = {at: named(m, reading & (word == at // BYTES), "reads") for at in READABLE}
-        writes = {at: named(m, writing & (word == at // BYTES), "writes") for at in WRITABLE}
-
-        resetting, was_running, done, fault = Signal(), Signal(), Signal(), Signal()
-        flags = {
-            Flag.READY: core.command.ready,
-            Flag.REPLY: core.reply.valid,
-            Flag.BUSY: core.busy,
-            Flag.RUNNING: core.running,
-            Flag.DONE: done,
-            Flag.FAULT: fault,
-        }
-        status, irq_enable = Cat(flags[flag] for flag in Flag), Signal(len(Flag))
-        values = {
-            Address.ID: MAGIC << 16 | VERSION,
-            Address.STATUS: status,
-            Address.IRQ_ENABLE: irq_enable,
-            Address.REPLY: core.reply.payload,
-        }
-
-        sending, receiving = writes[Address.COMMAND], reads[Address.REPLY]
-        blocked = named(m, sending & ~core.command.ready | receiving & ~core.reply.valid, "blocked")
-        working = ~(core.running | core.command.ready | core.reply.valid)
-        ends = named(m, active & ~(blocked & working), "ends")
-        refused = named(m, blocked | ~Cat(*reads.values(), *writes.values()).any(), "refusing")
-        m.d.comb += [
-            core.rst.eq(ResetSignal() | resetting),
-            core.command.valid.eq(sending & ~blocked),
-            core.command.payload.eq(access.data),
-            core.reply.ready.eq(receiving),
-        ]
-        m.d.sync += [
-            access.done.eq(ends),
-            resetting.eq(writes[Address.RESET] & access.data[0]),
-            was_running.eq(gated(~resetting, core.running)),
-            self.irq.eq((status & irq_enable).any()),
-        ]
-        with m.If(ends):
-            m.d.sync += [access.refused.eq(refused), access.result.eq(0)]
-            for address, selected in reads.items():
-                with m.If(selected & ~blocked):
-                    m.d.sync += access.result.eq(values[address])
-        with m.If(writes[Address.IRQ_ENABLE]):
-            m.d.sync += irq_enable.eq(access.data)
-
-        events = {Flag.DONE: was_running & ~core.running, Flag.FAULT: ends & refused}
-        for flag, event in events.items():
-            with m.If(resetting):
-                m.d.sync += flags[flag].eq(0)
-            with m.Elif(event):
-                m.d.sync += flags[flag].eq(1)
-            with m.Elif(writes[Address.STATUS] & access.data[flag.bit_length() - 1]):
-                m.d.sync += flags[flag].eq(0)
+    def elaborate(self, platform: Platform | None) -> Module:
+        m = Module()
+        m.submodules.registers = registers = Registers()
+        wiring.connect(m, registers.core, wiring.flipped(self.core))
+        m.d.comb += self.irq.eq(registers.irq)
+        self.adapt(m, registers.access)
         return m

@@ -1,15 +1,25 @@
 """A Wishbone B4 classic slave, 32 bits wide."""
 
-from amaranth import Module
+from amaranth import Module, Signal
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import WORD_BITS
-from hopfield_fpga.hw.bus.bridge import BYTES, Access, Bridge
+from hopfield_fpga.hw.bus.bridge import Bridge
 from hopfield_fpga.hw.bus.register_map import ADDRESS_BITS
+from hopfield_fpga.hw.bus.registers import BYTES
 
 
 class Wishbone(Bridge):
-    """An access takes two cycles, unless it waits for the core. A refused one ends with ERR."""
+    """The registers on a Wishbone bus. A refused access ends with ERR.
+
+    Members:
+        wb: the bus, with byte addresses.
+        irq, core: as in `Registers`.
+
+    Latency: ACK follows STB by a cycle, unless the access waits for the core.
+    Throughput: an access in two cycles.
+    """
 
     def __init__(self) -> None:
         members = {
@@ -23,10 +33,12 @@ class Wishbone(Bridge):
         }
         super().__init__("wb", members)
 
-    def adapt(self, m: Module, access: Access) -> None:
+    def adapt(self, m: Module, access: wiring.PureInterface) -> None:
         bus, answering = self.wb, access.valid & access.done
+        active = Signal()
         m.d.comb += [
-            access.valid.eq(bus.cyc_i & bus.stb_i),
+            active.eq(bus.cyc_i & bus.stb_i),
+            access.valid.eq(active),
             access.write.eq(bus.we_i),
             access.address.eq(bus.adr_i),
             access.strobes.eq(bus.sel_i),

@@ -1,111 +1,85 @@
 """Holds a frame's payload, and gives it to the core as words once its CRC has been checked."""
 
-from typing import Any
-
-from amaranth import C, Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth import C, Cat, Module, Mux, Signal, Value
+from amaranth.build import Platform
+from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.core.config import WORD_BITS
 from hopfield_fpga.hw.link.rice import RiceExpander
+from hopfield_fpga.hw.link.signatures import WORD_STREAM, payload_write
+from hopfield_fpga.hw.link.sparse import ByteExpander
 from hopfield_fpga.link.frames import Buffers, Code
-from hopfield_fpga.link.sparse import RUN
 
 
 class Feeder(wiring.Component):
-    """`start` plays the first `length` bytes. Until `busy` falls, the buffer ignores `store`."""
+    """A buffer that takes bytes from the framer, and gives words to the core.
+
+    Members:
+        write: stores a byte, unless the feeder is `busy`.
+        start: plays the first `length` bytes, which are in the sparse code if `sparse` is high.
+        busy: high from the cycle after `start` until the core has taken the last whole word.
+        command: the words.
+
+    Latency: with no code, the first word is offered two cycles after `start`.
+    Throughput: with no code, a word in two cycles. Otherwise, that of the code's expander.
+    """
 
     def __init__(self, buffers: Buffers) -> None:
-        self.buffers = buffers
+        self._buffers = buffers
         super().__init__(
             {
-                "position": In(range(buffers.size)),
-                "byte": In(8),
-                "store": In(1),
+                "write": In(payload_write(buffers.size)),
                 "start": In(1),
                 "length": In(range(buffers.size)),
                 "sparse": In(1),
                 "busy": Out(1),
-                "command": Out(stream.Signature(WORD_BITS)),
+                "command": Out(WORD_STREAM),
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
-        m.submodules.buffer = buffer = Memory(shape=8, depth=self.buffers.size, init=[])
+        m.submodules.buffer = buffer = Memory(shape=8, depth=self._buffers.size, init=[])
         write = buffer.write_port()
         m.d.comb += [
-            write.addr.eq(self.position),
-            write.data.eq(self.byte),
-            write.en.eq(self.store & ~self.busy),
+            write.addr.eq(self.write.position),
+            write.data.eq(self.write.byte),
+            write.en.eq(self.write.store & ~self.busy),
         ]
         # With no code to expand, the RAM gives whole words, which saves a register of that width.
-        lane_bits = 2 if self.buffers.code == Code.NONE else 0
-        end, pointer = (Signal(len(self.length) - lane_bits, reset_less=True) for _ in range(2))
+        plain = self._buffers.code == Code.NONE
+        lane_bits = 2 if plain else 0
+        pointer = Signal(len(self.length) - lane_bits, reset_less=True)
+        end = Signal.like(pointer)
         reads = [buffer.read_port() for _ in range(2**lane_bits)]
         m.d.comb += [read.addr.eq(Cat(C(n, lane_bits), pointer)) for n, read in enumerate(reads)]
 
         with m.If(~self.busy):
             m.d.sync += [pointer.eq(0), end.eq(self.length[lane_bits:]), self.busy.eq(self.start)]
-        if self.buffers.code != Code.NONE:
-            expand = self._expand if self.buffers.code == Code.BYTES else self._expand_rice
-            expand(m, reads[0].data, pointer, end)
-            return m
-        m.d.comb += self.command.payload.eq(Cat(read.data for read in reads))
+        play = self._play_words if plain else self._play_bytes
+        play(m, Cat(read.data for read in reads), pointer, end)
+        return m
+
+    def _play_words(self, m: Module, fetched: Value, pointer: Signal, end: Signal) -> None:
+        m.d.comb += self.command.payload.eq(fetched)
         with m.If(self.busy & ~self.command.valid):
             m.d.sync += [self.busy.eq(pointer != end), self.command.valid.eq(pointer != end)]
         with m.If(self.command.valid & self.command.ready):
             m.d.sync += [self.command.valid.eq(0), pointer.eq(pointer + 1)]
-        return m
 
-    def _expand_rice(self, m: Module, fetched: Any, pointer: Any, end: Any) -> None:
-        m.submodules.expander = expander = RiceExpander()
+    def _play_bytes(self, m: Module, fetched: Value, pointer: Signal, end: Signal) -> None:
+        rice = self._buffers.code == Code.RICE
+        m.submodules.expander = expander = RiceExpander() if rice else ByteExpander()
         wiring.connect(m, expander.words, wiring.flipped(self.command))
-        octets, at_end, settled = expander.octets, Signal(reset_less=True), Signal(2)
-        m.d.sync += [octets.payload.eq(fetched), at_end.eq(pointer == end)]
-        m.d.sync += settled.eq(Cat(self.busy, settled[0] & self.busy))
-        m.d.comb += octets.valid.eq(settled[-1] & ~at_end)
         with m.If(~self.busy):
             m.d.sync += expander.coded.eq(self.sparse)
+
+        # Block RAM is too slow to feed logic. The byte expander begins with a register of its own.
+        octets, at_end = expander.octets, Signal(reset_less=True)
+        m.d["sync" if rice else "comb"] += octets.payload.eq(fetched)
+        settled = Signal(2 if rice else 1)  # fills with ones while the byte is on its way
+        m.d.sync += [at_end.eq(pointer == end), settled.eq(Mux(self.busy, Cat(1, settled), 0))]
+        m.d.comb += octets.valid.eq(settled[-1] & ~at_end)
         with m.If(settled[-1] & octets.ready):
             m.d.sync += [pointer.eq(pointer + 1), settled.eq(0), self.busy.eq(~at_end)]
-
-    def _expand(self, m: Module, fetched: Any, pointer: Any, end: Any) -> None:
-        """Shifts a pair of bits into the word each cycle. A plain byte is four pairs."""
-        word, valid = Signal(WORD_BITS, reset_less=True), self.command.valid
-        pairs = Signal(range(WORD_BITS // 2))
-        byte = Signal(8, reset_less=True)  # block RAM is too slow to feed logic
-        done = Signal(range(RUN), reset_less=True)  # pairs of this byte
-        at_end, sparse, final = (Signal(reset_less=True) for _ in range(3))
-        m.d.comb += self.command.payload.eq(word)
-        m.d.sync += at_end.eq(pointer == end)
-        with m.If(~self.busy):
-            m.d.sync += sparse.eq(self.sparse)
-        with m.If(self.command.ready):
-            m.d.sync += valid.eq(0)
-
-        with m.FSM():
-            with m.State("idle"), m.If(self.busy):
-                m.next = "fetch"
-            with m.State("fetch"), m.If(~valid):
-                m.d.sync += [byte.eq(fetched), pointer.eq(pointer + 1), self.busy.eq(~at_end)]
-                m.d.sync += done.eq(0)
-                with m.If(at_end):
-                    m.next = "idle"
-                with m.Else():
-                    m.next = "measure"
-            with m.State("measure"):
-                m.d.sync += [final.eq(sparse & (byte[2:] == 0)), done.eq(done + 1)]
-                m.next = "expand"
-            with m.State("expand"), m.If(~valid):
-                plain = Cat(byte[6:], byte[:6]).word_select(done[:2], 2)  # `done` is one ahead
-                m.d.sync += [
-                    word.eq(Cat(word[2:], Mux(sparse, Mux(final, byte[:2], 0), plain))),
-                    pairs.eq(pairs + 1),
-                    valid.eq(pairs.all()),
-                    done.eq(done + 1),
-                    final.eq(Mux(sparse, done == byte[2:], done[:2].all())),
-                ]
-                with m.If(final):
-                    m.next = "fetch"

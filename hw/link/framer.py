@@ -1,111 +1,115 @@
 """Walks through a frame in either direction: start, control, length, payload and CRC."""
 
-from fractions import Fraction
-from typing import Any
-
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import C, Cat, Module, Mux, Signal
+from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.hw.link.uart import Uart
-from hopfield_fpga.link.frames import BOARD_START, CHECK, HOST_START
+from hopfield_fpga.hw.lib.counting import successor
+from hopfield_fpga.hw.link.crc import Crc
+from hopfield_fpga.hw.link.signatures import BYTE_STREAM, CONTROL, payload_read, payload_write
+from hopfield_fpga.link.frames import BOARD_START, HOST_START
 
-POLYNOMIAL = 0xEDB88320  # CRC-32, reflected
+# A three-bit counter follows the frame. It waits at 4 for the length of the payload, and then
+# counts the four bytes of the CRC, which bring it round to START.
+START, CONTROL_BYTE, LENGTH_LOW, LENGTH_HIGH = range(4)
 
 
 class Framer(wiring.Component):
-    """Receives a frame, or sends one when `send` is high between frames.
+    """Turns bytes into frames, and frames into bytes, in one direction at a time.
 
-    A payload byte is at `position`: `store` pulses when it has arrived in `byte`, and
-    `send_byte` must follow within four cycles. `intact` pulses after a frame with a good CRC.
+    Members:
+        received, sent: the bytes from the host, and to it. Bytes that arrive while a frame is
+            being sent are dropped.
+        write: stores the payload as it arrives, before its CRC is known.
+        intact: pulses after a frame with a good CRC. `control` and `length` are then its header.
+        send: asks to send a frame. Hold it until `sending` rises, which it does between frames.
+        send_control, send_length: the header to send, which must not change once the frame's
+            start byte has gone.
+        read: fetches the payload to send.
+        busy: a frame is being sent, or the last byte is still being worked on.
+
+    Latency: `intact` comes ten cycles after the frame's last byte.
+    Throughput: a byte in ten cycles when receiving, and in eleven when sending.
     """
 
-    def __init__(self, clocks_per_bit: Fraction, buffer_bytes: int) -> None:
-        self.clocks_per_bit = clocks_per_bit
-        offset = range(buffer_bytes)
+    def __init__(self, buffer_bytes: int) -> None:
         super().__init__(
             {
-                "rx": In(1, init=1),
-                "tx": Out(1, init=1),
-                "position": Out(offset),
-                "byte": Out(8),
-                "store": Out(1),
-                "control": Out(8),
-                "length": Out(offset),
+                "received": In(BYTE_STREAM),
+                "sent": Out(BYTE_STREAM),
+                "write": Out(payload_write(buffer_bytes)),
                 "intact": Out(1),
+                "control": Out(CONTROL),
+                "length": Out(range(buffer_bytes)),
                 "send": In(1),
                 "sending": Out(1),
-                "send_control": In(8),
-                "send_length": In(offset),
-                "send_byte": In(8),
+                "send_control": In(CONTROL),
+                "send_length": In(range(buffer_bytes)),
+                "read": Out(payload_read(buffer_bytes)),
+                "busy": Out(1),
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
-        m.submodules.uart = uart = Uart(self.clocks_per_bit)
+        m.submodules.crc = crc = Crc()
+        field, control = Signal(3), Signal(CONTROL, reset_less=True)
+        length, position = (Signal(len(self.length), reset_less=True) for _ in range(2))
+        byte, at_end = Signal(8, reset_less=True), Signal(reset_less=True)
+        moved = Signal()  # `byte` was received or sent in the last cycle
+        between_frames, in_body = field == START, field[2]
+        in_payload, free = in_body & ~at_end, ~moved & ~crc.busy
+        frame_ends = crc.done & between_frames
+
+        m.d.sync += at_end.eq(position == length)
+        m.d.sync += self.intact.eq(frame_ends & crc.matches & ~self.sending)
         m.d.comb += [
-            uart.rx.eq(self.rx),
-            self.tx.eq(uart.tx),
-            uart.send.eq(self.sending),
-            self.byte.eq(uart.incoming),
+            self.control.eq(control),
+            self.length.eq(length),
+            self.received.ready.eq(free),
+            self.sent.payload.eq(byte),
+            self.write.position.eq(position),
+            self.write.byte.eq(byte),
+            self.write.store.eq(moved & in_payload & ~self.sending),
+            self.read.position.eq(position),
+            self.busy.eq(self.sending | ~free | self.intact),
+            crc.clear.eq(between_frames & ~crc.busy),
+            crc.add.eq(moved & ~between_frames),
+            crc.byte.eq(byte),
+            crc.closing.eq(in_body & at_end),
         ]
-        # A byte that was on its way in when sending began belongs to no frame.
-        done = uart.done & (uart.sending == self.sending)
-        arrived = uart.done & ~self.sending
-        crc = Signal(32, reset_less=True)
-        damaged, checking, at_end = Signal(), Signal(), Signal()
-        checked = Signal(range(CHECK.size))
 
-        # One bit at a time, which is a third of the size of the library's CRC and its byte mux.
-        differs = uart.incoming[7] ^ crc[0]
-        with m.If(uart.shifted):
-            m.d.sync += crc.eq(Cat(crc[1:], 1) ^ Mux(checking | differs, 0, POLYNOMIAL))
-            m.d.sync += damaged.eq(checking & (damaged | differs))
-        m.d.sync += [at_end.eq(self.position == self.length), self.intact.eq(0)]
+        header = Cat(C(BOARD_START, 8), self.send_control, self.send_length)
+        body = Mux(at_end, crc.expected, self.read.byte)
+        outgoing = Mux(in_body, body, header.word_select(field[:2], 8))
+        m.d.sync += byte.eq(Mux(self.sending, outgoing, self.received.payload))
 
-        def field(outgoing: Any, following: str, register: Any = None) -> None:
-            m.d.sync += uart.outgoing.eq(outgoing)
-            with m.If(done):
-                m.next = following
-            if register is not None:
-                with m.If(arrived):
-                    m.d.sync += register.eq(self.byte)
+        taken = self.sent.valid & self.sent.ready
+        m.d.sync += self.sent.valid.eq(self.sending & free & ~taken)
+        with m.If(self.sending):
+            m.d.sync += moved.eq(taken)
+            with m.If(frame_ends):
+                m.d.sync += self.sending.eq(0)
+        with m.Elif(self.send & between_frames & free):
+            m.d.sync += self.sending.eq(1)
+        with m.Else():
+            m.d.sync += moved.eq(self.received.valid & free)
 
-        with m.FSM():
-            with m.State("start"):
-                m.d.sync += [crc.eq(0), self.position.eq(0), uart.outgoing.eq(BOARD_START)]
-                with m.If(done & (self.sending | (self.byte == HOST_START))):
-                    m.next = "control"
-                with m.Elif(self.send):
-                    m.d.sync += self.sending.eq(1)
-                with m.If(self.sending):
-                    m.d.sync += self.length.eq(self.send_length)
-            with m.State("control"):
-                field(self.send_control, "low", self.control)
-            with m.State("low"):
-                field(self.length[:8], "high", self.length[:8])
-            with m.State("high"):
-                field(self.length[8:], "compare", self.length[8:])
-            with m.State("compare"):
-                m.next = "branch"
-            with m.State("branch"):
-                m.d.sync += checking.eq(at_end)
-                with m.If(at_end):
-                    m.next = "check"
-                with m.Else():
-                    m.next = "payload"
-            with m.State("payload"):
-                field(self.send_byte, "compare")
-                m.d.comb += self.store.eq(arrived)
-                with m.If(done):
-                    m.d.sync += self.position.eq(self.position + 1)
-            with m.State("check"):
-                m.d.sync += uart.outgoing.eq(crc)
-                with m.If(done):
-                    m.d.sync += checked.eq(checked + 1)
-                    with m.If(checked.all()):
-                        m.d.sync += self.intact.eq(~(self.sending | damaged | differs))
-                        m.d.sync += [self.sending.eq(0), checking.eq(0)]
-                        m.next = "start"
+        with m.If(moved):
+            with m.If(between_frames):
+                m.d.sync += field.eq(self.sending | (byte == HOST_START))
+            with m.Elif(in_payload):
+                m.d.sync += position.eq(position + 1)
+            with m.Else():
+                m.d.sync += field.eq(successor(field))
+            with m.Switch(field):
+                with m.Case(CONTROL_BYTE):
+                    m.d.sync += control.eq(byte)
+                with m.Case(LENGTH_LOW):
+                    m.d.sync += length[:8].eq(byte)
+                with m.Case(LENGTH_HIGH):
+                    m.d.sync += length[8:].eq(byte)
+        with m.If(~in_body):
+            m.d.sync += position.eq(0)
         return m

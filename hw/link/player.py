@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 from amaranth import Cat, Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.build import Platform
+from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga import protocol
 from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
 from hopfield_fpga.core.network import Spins
+from hopfield_fpga.hw.link.signatures import WORD_STREAM
 from hopfield_fpga.protocol import Mode, Opcode
 from hopfield_fpga.protocol.program import Program
 
@@ -45,28 +46,37 @@ def recall_script(config: CoreConfig, cues: Spins, patterns: Spins) -> Script:
 
 
 class Player(wiring.Component):
-    """LED 0 lights if a cue was recalled exactly, and the others count the cues in binary."""
+    """Plays `script` for ever, and waits at least `pause_cycles` after each SHOW.
+
+    Members:
+        command, reply: the core's two streams.
+        leds: LED 0 lights if the replies since the last SHOW were as expected. The others
+            give that step's number in binary.
+
+    Latency: the first word is offered three cycles after a reset.
+    Throughput: a word in four cycles, in either direction.
+    """
 
     def __init__(self, script: Script, pause_cycles: int) -> None:
-        self.script = script
-        self.pause_cycles = pause_cycles
+        self._script = script
+        self._pause_cycles = pause_cycles
         super().__init__(
             {
-                "command": Out(stream.Signature(WORD_BITS)),
-                "reply": In(stream.Signature(WORD_BITS)),
+                "command": Out(WORD_STREAM),
+                "reply": In(WORD_STREAM),
                 "leds": Out(LEDS),
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
-        init = [step << WORD_BITS | word for step, word in self.script]
+        init = [step << WORD_BITS | word for step, word in self._script]
         m.submodules.rom = rom = Memory(shape=WORD_BITS + 2, depth=len(init), init=init)
         read = rom.read_port()
         address = Signal.like(read.addr)
         word, step = Signal(WORD_BITS, reset_less=True), Signal(2, reset_less=True)
         equal, wrong = Signal(), Signal()
-        pause = Signal(index_bits(self.pause_cycles) + 1)
+        pause = Signal(index_bits(self._pause_cycles) + 1)
         m.d.comb += [read.addr.eq(address), self.command.payload.eq(word)]
         m.d.sync += equal.eq(self.reply.payload == word)
 

@@ -1,13 +1,12 @@
 """Expands the Rice code of docs/link.md, a bit at a time."""
 
-from typing import Any
+from amaranth import C, Cat, Module, Mux, Signal, Value
+from amaranth.build import Platform
+from amaranth.lib import wiring
 
-from amaranth import C, Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
-
-from hopfield_fpga.core.config import WORD_BITS, index_bits
+from hopfield_fpga.core.config import index_bits
 from hopfield_fpga.hw.lib.logic import gated, one_hot
+from hopfield_fpga.hw.link.signatures import EXPANDER
 from hopfield_fpga.link.rice import BLOCK_WORDS, ORDER_BITS
 from hopfield_fpga.link.sparse import PAIRS
 
@@ -15,36 +14,40 @@ LONGEST_RUN = 2 ** (2**ORDER_BITS - 1)
 
 
 class RiceExpander(wiring.Component):
-    """`octets.ready` means that every word so far has been taken. A block may span frames.
+    """Turns the Rice code, or plain bytes, into words. A block may span frames.
 
-    Unless `coded`, each word is a block with no header and no gaps.
+    Members:
+        octets: the bytes. `ready` also means that every word so far has been taken.
+        coded: the bytes are in the code. Otherwise each word is read as a block with no
+            header and no gaps.
+        words: what the bytes stand for.
+
+    Latency: a word is offered a cycle after its last pair has been placed.
+    Throughput: a bit of the code in each cycle, and two more cycles for each word.
     """
 
     def __init__(self) -> None:
-        super().__init__(
-            {
-                "octets": In(stream.Signature(8)),
-                "coded": In(1),
-                "words": Out(stream.Signature(WORD_BITS)),
-            }
-        )
+        super().__init__(EXPANDER)
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m, words = Module(), self.words
-        bits, left = Signal(8, reset_less=True), Signal(8)  # and a one for each that is unread
+        bits = Signal(8, reset_less=True)  # what is left of the byte, lowest first
+        left = Signal(8)  # a one for each of those bits
         at = Signal(range(PAIRS + 2 * LONGEST_RUN))  # the next pair, from the start of this word
-        to_go = Signal(range(BLOCK_WORDS), reset_less=True)
-        run, worth = (Signal(range(LONGEST_RUN + 1), reset_less=True) for _ in range(2))
-        rules, low = Signal(4, reset_less=True), Signal(reset_less=True)
+        to_go = Signal(range(BLOCK_WORDS), reset_less=True)  # words of the block, less one
+        run = Signal(range(LONGEST_RUN + 1), reset_less=True)  # zero pairs that a 0 stands for
+        worth = Signal(range(LONGEST_RUN + 1), reset_less=True)  # of the next bit of a count
+        rules = Signal(4, reset_less=True)  # for each bit of a pair: is it sent, or else its value
+        low = Signal(reset_less=True)  # the low bit of the pair in hand
         place, beyond = at[: index_bits(PAIRS)], at[index_bits(PAIRS) :]
         free = ~words.valid & ~beyond.any()
-        wanted, step = Signal(), Signal()
+        wanted, step = Signal(), Signal()  # this state needs a bit; it can go ahead
         m.d.comb += [wanted.eq(1), step.eq(free & (left[0] | ~wanted))]
         m.d.sync += self.octets.ready.eq(free & wanted & ~left[0])
         with m.If(step & wanted):
             m.d.sync += [bits.eq(bits[1:]), left.eq(left[1:])]
 
-        def pair_bit(rule: Any) -> Any:
+        def pair_bit(rule: Value) -> Value:
             m.d.comb += wanted.eq(rule[0])
             return Mux(rule[0], bits[0], rule[1])
 

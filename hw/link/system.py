@@ -1,9 +1,9 @@
 """Everything on a board except its pins and PLL: the core, its reset, and what commands it."""
 
 from fractions import Fraction
-from typing import Any
 
 from amaranth import Cat, Module, ResetInserter, Signal
+from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
@@ -13,6 +13,7 @@ from hopfield_fpga.core.network import Quantised
 from hopfield_fpga.hw.core import Core
 from hopfield_fpga.hw.link.link import Link
 from hopfield_fpga.hw.link.player import LEDS, Player
+from hopfield_fpga.hw.link.uart import Uart
 from hopfield_fpga.link.frames import Buffers
 
 RESET_SECONDS = 10e-6  # iCE40 block RAM reads zero for about 3 us after configuration
@@ -21,8 +22,15 @@ RESET_SECONDS = 10e-6  # iCE40 block RAM reads zero for about 3 us after configu
 class System(wiring.Component):
     """A core behind the serial link, or under a `player` that takes the link's place.
 
-    With the link, LED 0 shows that a host has connected, and LED 1 that the core is running.
-    While `idle` is high only a frame can change anything, so a simulator may sleep.
+    Members:
+        locked: the clock is steady. Everything is held in reset until it is.
+        rx, tx: the serial line.
+        leds: the player's. With the link, LED 0 shows that a host has connected, and LED 1
+            that the core is running.
+        idle: only a frame can change anything, so a simulator may sleep.
+
+    Latency: the core leaves reset 10 to 20 microseconds after `locked`, or after a reset frame.
+    Throughput: that of the UART.
     """
 
     def __init__(
@@ -46,7 +54,7 @@ class System(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         clock_hz = round(self.config.clock_mhz * 1e6)
         unlocked, restart, resetting = Signal(init=1), Signal(), Signal(init=1)
@@ -61,21 +69,27 @@ class System(wiring.Component):
 
         core = Core(self.config, self.network)
         m.submodules.core = ResetInserter(resetting)(core)
-        host = self.player or Link(Buffers.of(self.config), self.clocks_per_bit, clock_hz)
-        wiring.connect(m, host.command, core.command)
-        wiring.connect(m, core.reply, host.reply)
         if self.player:
-            m.submodules.player = ResetInserter(resetting)(host)
-            m.d.comb += [self.leds.eq(host.leds), self.tx.eq(1)]
-        else:
-            m.submodules.link = ResetInserter(unlocked)(host)
-            m.d.sync += self.leds.eq(Cat(host.connected, core.running))
-            m.d.comb += [
-                host.rx.eq(self.rx),
-                self.tx.eq(host.tx),
-                host.core_busy.eq(core.busy),
-                restart.eq(host.restart),
-                self.idle.eq(host.idle),
-                host.resetting.eq(~timer[-1]),
-            ]
+            m.submodules.player = ResetInserter(resetting)(self.player)
+            wiring.connect(m, self.player.command, core.command)
+            wiring.connect(m, core.reply, self.player.reply)
+            m.d.comb += [self.leds.eq(self.player.leds), self.tx.eq(1)]
+            return m
+
+        uart, link = Uart(self.clocks_per_bit), Link(Buffers.of(self.config), clock_hz)
+        m.submodules.uart = ResetInserter(unlocked)(uart)
+        m.submodules.link = ResetInserter(unlocked)(link)
+        wiring.connect(m, uart.received, link.received)
+        wiring.connect(m, link.sent, uart.sent)
+        wiring.connect(m, link.command, core.command)
+        wiring.connect(m, core.reply, link.reply)
+        m.d.sync += self.leds.eq(Cat(link.connected, core.running))
+        m.d.comb += [
+            uart.rx.eq(self.rx),
+            self.tx.eq(uart.tx),
+            link.core_busy.eq(core.busy),
+            link.resetting.eq(~timer[-1]),
+            restart.eq(link.restart),
+            self.idle.eq(link.idle & ~uart.busy & ~uart.received.valid),
+        ]
         return m

@@ -1,61 +1,75 @@
 """A half-duplex 8N1 UART. The two directions share one timer and one shift register."""
 
 from fractions import Fraction
-from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
+from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
+
+from hopfield_fpga.hw.lib.counting import successor
+from hopfield_fpga.hw.link.signatures import BYTE_STREAM
 
 STOP, IDLE, START, DATA = 0, 1, 7, 8  # data bits are steps 8 to 15, which wrap to STOP
 
 
 class Uart(wiring.Component):
-    """Sends `outgoing` again and again while `send` is high, and otherwise listens.
+    """Turns a serial line into two streams of bytes. It listens only while it has nothing to send.
 
-    `shifted` pulses after each data bit, whose value is then `incoming[7]` in either direction.
-    `done` pulses with the eighth. `send` and `outgoing` are next read two bit times later.
+    Members:
+        rx, tx: the line.
+        received: the bytes that arrive. The line cannot wait, so each must be taken within two
+            bit times.
+        sent: the bytes to send. Each is taken as its start bit begins.
+        busy: a byte is on the line, in either direction.
+
+    Latency: a byte is offered a cycle after its last data bit has been sampled.
+    Throughput: a byte in ten bit times. A bit takes `clocks_per_bit` cycles, at least four.
     """
 
     def __init__(self, clocks_per_bit: Fraction) -> None:
-        self.clocks_per_bit = clocks_per_bit
+        self._clocks_per_bit = clocks_per_bit
         super().__init__(
             {
                 "rx": In(1, init=1),
                 "tx": Out(1, init=1),
-                "send": In(1),
-                "outgoing": In(8),
-                "sending": Out(1),
-                "incoming": Out(8),
-                "shifted": Out(1),
-                "done": Out(1),
+                "received": Out(BYTE_STREAM),
+                "sent": In(BYTE_STREAM),
+                "busy": Out(1),
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         rx = Signal(init=1)
         m.submodules.synchroniser = FFSynchronizer(self.rx, rx, init=1)
 
         # The timer keeps its remainder, so a bit need not be a whole number of clocks.
-        period, stride = self.clocks_per_bit.as_integer_ratio()
+        period, stride = self._clocks_per_bit.as_integer_ratio()
         timer = Signal(range(-stride, period - stride))
-        tick = timer[-1]
-        m.d.sync += timer.eq(timer + Mux(tick, period - stride, -stride))
+        bit_due = timer[-1]
+        m.d.sync += timer.eq(timer + Mux(bit_due, period - stride, -stride))
 
-        step = Signal(4, init=IDLE)
-        byte = self.incoming
-        m.d.sync += [self.shifted.eq(tick & step[3]), self.done.eq(tick & step.all())]
+        step, sending = Signal(4, init=IDLE), Signal(reset_less=True)
+        byte, in_data = Signal(8, reset_less=True), step[3]
+        m.d.comb += [
+            self.received.payload.eq(byte),
+            self.sent.ready.eq((step == IDLE) & bit_due),
+            self.busy.eq(step != IDLE),
+        ]
         with m.If(step == IDLE):
-            with m.If(self.send & tick):
-                m.d.sync += [step.eq(DATA), self.sending.eq(1), self.tx.eq(0)]
-                m.d.sync += byte.eq(self.outgoing)
-            with m.Elif(~self.send & ~rx):
-                m.d.sync += [step.eq(START), self.sending.eq(0)]
+            with m.If(self.sent.valid & bit_due):
+                m.d.sync += [step.eq(DATA), sending.eq(1), self.tx.eq(0)]
+                m.d.sync += byte.eq(self.sent.payload)
+            with m.Elif(~self.sent.valid & ~rx):
+                m.d.sync += [step.eq(START), sending.eq(0)]
                 m.d.sync += timer.eq(period // 2 - 2 * stride)  # to the middle of the start bit
-        with m.Elif(tick):
-            m.d.sync += [step.eq(step + 1), self.tx.eq(byte[0] | ~(self.sending & step[3]))]
-            with m.If(step[3]):
-                m.d.sync += byte.eq(Cat(byte[1:], Mux(self.sending, byte[0], rx)))
+        with m.Elif(bit_due):
+            m.d.sync += [step.eq(successor(step)), self.tx.eq(byte[0] | ~(sending & in_data))]
+            with m.If(in_data):
+                m.d.sync += byte.eq(Cat(byte[1:], rx))
+
+        arriving = bit_due & step.all() & ~sending
+        m.d.sync += self.received.valid.eq(arriving | self.received.valid & ~self.received.ready)
         return m

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
-from amaranth.sim import Simulator
+from link.benches import simulate
 
 from hopfield_fpga import CoreConfig, Network
 from hopfield_fpga.boards.design import Design, noisy_cues
@@ -25,8 +25,5 @@ def test_the_leds_tell_a_stored_pattern_from_one_that_is_not():
             if len(shown) == 5:
                 break
 
-    simulator = Simulator(system)
-    simulator.add_clock(1e-6)
-    simulator.add_testbench(bench)
-    simulator.run()
+    simulate(system, bench)
     assert [divmod(leds, 2) for leds in shown[1:]] == [(0, 1), (1, 0), (2, 1), (0, 1)]

@@ -1,20 +1,13 @@
 from fractions import Fraction
 
 import pytest
-from amaranth.sim import Simulator
+from link.benches import put, simulate, sink
 
 from hopfield_fpga.hw.link.uart import Uart
 from hopfield_fpga.link.baud import choose_baud
 
 MESSAGE = [0x55, 0x00, 0xFF, 0x80, 0x7F, 0xAA, 0x01, 0x80]
 LEVELS = [(0x200 | byte << 1) >> bit & 1 for byte in MESSAGE for bit in range(10)]
-
-
-def simulate(uart, bench):
-    simulator = Simulator(uart)
-    simulator.add_clock(1e-6)
-    simulator.add_testbench(bench)
-    simulator.run()
 
 
 @pytest.mark.parametrize("mhz", [12, 15, 25, 36, 100])
@@ -26,24 +19,22 @@ def test_it_receives_back_to_back_bytes_at_a_skewed_rate(mhz, skew):
     async def bench(ctx):
         for cycle in range(int(period * len(LEVELS))):
             ctx.set(uart.rx, LEVELS[int(cycle / period)])
-            *_, done, byte = await ctx.tick().sample(uart.done, uart.incoming)
-            received.extend([byte] * done)
+            await ctx.tick()
 
-    simulate(uart, bench)
+    simulate(uart, bench, sink(uart.received, received))
     assert received == MESSAGE
 
 
-def test_it_sends_at_a_fractional_rate_with_no_drift():
-    uart, line = Uart(Fraction(67, 8)), []
+def test_it_sends_at_a_fractional_rate_with_no_drift_and_does_not_hear_itself():
+    uart, line, received = Uart(Fraction(67, 8)), [], []
+
+    async def watch(ctx):
+        async for *_, level in ctx.tick().sample(uart.tx):
+            line.append(level)
 
     async def bench(ctx):
-        ctx.set(uart.send, 1)
-        for byte in [*MESSAGE, 0]:
-            ctx.set(uart.outgoing, byte)
-            done = False
-            while not done:
-                *_, done, level = await ctx.tick().sample(uart.done, uart.tx)
-                line.append(level)
+        await put(ctx, uart.sent, [*MESSAGE, 0])
 
-    simulate(uart, bench)
+    simulate(uart, bench, watch, sink(uart.received, received))
     assert [line[line.index(0) + int((bit + 0.5) * 67 / 8)] for bit in range(80)] == LEVELS
+    assert received == []
