@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(__file__).parents[1] / "src" / "hopfield_fpga"
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "src" / "hopfield_fpga"
 LAYERS = [
     {"support"},
     {"core"},
@@ -25,23 +26,27 @@ LAYERS = [
 HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 
 
+# The top-level folders are read in place: without symbolic links, the package does not show them.
+PARTS = {path.stem: [path] for path in PACKAGE.glob("*.py")} | {
+    marker.parent.name: list(marker.parent.rglob("*.py"))
+    for marker in [*PACKAGE.glob("*/__init__.py"), *ROOT.glob("*/__init__.py")]
+}
+
+
 def imports_of(part):
-    paths = (
-        (PACKAGE / part).rglob("*.py") if (PACKAGE / part).is_dir() else [PACKAGE / f"{part}.py"]
-    )
-    for node in (node for path in paths for node in ast.walk(ast.parse(path.read_text()))):
+    for node in (node for path in PARTS[part] for node in ast.walk(ast.parse(path.read_text()))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "a relative import would escape these checks"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-PARTS = sorted(
-    p.stem for p in PACKAGE.iterdir() if p.suffix == ".py" or (p / "__init__.py").exists()
-)
+def test_every_layer_is_found_and_every_part_has_a_layer():
+    assert PARTS.keys() == HEIGHTS.keys()
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("part", sorted(PARTS))
 def test_a_part_imports_only_from_below(part):
     used = {name.split(".")[1] for name in imports_of(part) if name.startswith("hopfield_fpga.")}
     assert {other for other in used - {part} if HEIGHTS[other] >= HEIGHTS[part]} == set()
