@@ -117,16 +117,18 @@ class Quantised:
 def common_step(magnitudes: Floats, most_steps: int) -> float | None:
     """The largest step of which all the positive `magnitudes` are multiples, if few enough do."""
     largest, steps = float(magnitudes.max()), 1
-    while steps <= most_steps:
-        step = largest / steps
-        misfits = _misfits(magnitudes, np.rint(magnitudes / step) * step)
-        if not misfits.any():
-            return step
-        ratio = Fraction(magnitudes[misfits.argmax()] / largest).limit_denominator(most_steps)
-        if steps % ratio.denominator == 0:
-            break
-        steps = math.lcm(steps, ratio.denominator)
-    return None
+    for some in (np.append(magnitudes[:256], largest), magnitudes):  # a few do most of the work
+        while (misfits := _misfits(some, _multiples(some, largest / steps))).any():
+            ratio = Fraction(some[misfits.argmax()] / largest).limit_denominator(most_steps)
+            finer = math.lcm(steps, ratio.denominator)
+            if not steps < finer <= most_steps:
+                return None
+            steps = finer
+    return largest / steps
+
+
+def _multiples(values: Floats, step: float) -> Floats:
+    return np.rint(values / step) * step
 
 
 def noise_floor(largest: ArrayLike) -> Floats:
@@ -164,7 +166,7 @@ def find_ripples(values: Floats, weakest: float, height: float) -> tuple[float, 
     alike = np.append(sizes[np.abs(sizes - weakest) < height * weakest], weakest)
     for step in np.quantile(alike, 0.5, method="lower") / np.array([1, 2, 3, 4, 6, 8]):
         for some in (values[:256], values):  # a few settle most cases quickly
-            ripples = some - np.rint(some / step) * step
+            ripples = some - _multiples(some, step)
             if np.abs(ripples).max() >= height * step:
                 break
         else:

@@ -55,7 +55,7 @@ class Coloring(Problem):
     def _hub_rewards(self, colours: int) -> Integers | None:
         """A hub has many neighbours in every colour, so at an equal reward it never gets one.
 
-        It earns as much as they do together, which lets it take a colour and drive them out of it.
+        It earns more than those in one colour do together, so it can drive them out of it.
         """
         degrees = self.instance.adjacency.sum(axis=1)
         usual = np.quantile(degrees, 0.25)
