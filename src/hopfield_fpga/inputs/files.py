@@ -4,14 +4,12 @@ import csv
 import gzip
 import io
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from charset_normalizer import from_bytes
 from numpy import load
 from numpy.typing import NDArray
 
@@ -49,8 +47,11 @@ def parsing(name: str, what: str) -> Iterator[None]:
 
 def decode(data: bytes) -> str:
     """Takes the first encoding that is valid. Judging by the letters would garble short files."""
+    from charset_normalizer import from_bytes
+
     encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(data, 1, 1, 100, cp_isolation=encodings, preemptive_behaviour=False)
+    unjudged: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 100}
+    matches = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, **unjudged)
     return str(matches.best() or "\0") if data else ""
 
 
@@ -67,7 +68,7 @@ def read_file(path: str | PathLike[str], choices: Choices) -> Text | NDArray[Any
             return load(io.BytesIO(data), allow_pickle=False)
     if data.startswith(b"PK\3\4"):
         with parsing(name, ".xlsx workbook"):
-            return Text(name, _sheet(name, io.BytesIO(data), choices.sheet), choices, ",")
+            return _sheet_text(name, io.BytesIO(data), choices)
     other = next((kind for kind, marks in OTHER_FILES.items() if data.startswith(marks)), None)
     if other or "\0" in (content := decode(data)):
         raise InputError(f"{name}: this is {other or 'not text, a workbook or a .npy array'}")
@@ -77,35 +78,48 @@ def read_file(path: str | PathLike[str], choices: Choices) -> Text | NDArray[Any
 def frame_text(frame: Any, choices: Choices | None = None) -> Text:
     """A DataFrame follows the rules of the file that it would write, whose header is known."""
     known = replace(choices or Choices(), header=True, comments=False, decimal=".")
-    return Text("the DataFrame", frame.to_csv(), known, ",")
+    counting = frame.index.tolist() == list(range(len(frame))) and frame.index.name is None
+    index = not counting or set(frame.index) == set(frame.columns)
+    return Text("the DataFrame", frame.to_csv(index=index), known, ",")
 
 
-def _sheet(name: str, file: io.BytesIO, chosen: str | int | None) -> str:
-    """The chosen sheet, or the only one that is filled, as CSV with a line for each row."""
+def _sheet_text(name: str, file: io.BytesIO, choices: Choices) -> Text:
+    """The chosen sheet, or the only one with a table, as CSV with a line for each row."""
+    import zipfile
+
     from openpyxl import load_workbook
 
     parts = (archive := zipfile.ZipFile(file)).infolist()
     if sum(part.file_size for part in parts) > MOST_PARSED_BYTES:
         raise InputError(f"{name}: it unpacks to over {MOST_PARSED_BYTES >> 20} MiB: use CSV")
-    for part in parts:  # a sized read, because a part may hold more than it claims
-        if b"<!ENTITY" in archive.open(part).read(part.file_size + 1).replace(b"\0", b""):
-            raise InputError(f"{name}: XML entities are not supported")
+    # Sized reads, because a part may hold more than it claims.
+    xml = b"".join(archive.open(part).read(part.file_size + 1) for part in parts).replace(
+        b"\0", b""
+    )
+    if b"<!ENTITY" in xml:
+        raise InputError(f"{name}: XML entities are not supported")
+    too_large = InputError(f"{name}: the workbook has too many cells: use CSV or .npy")
+    if xml.count(b"<") - xml.count(b"</") > MOST_SHEET_CELLS // 2:
+        raise too_large
     found = {}
     budget = MOST_SHEET_CELLS
     for number, sheet in enumerate(load_workbook(file, True, data_only=True).worksheets, 1):
-        if chosen is None or str(chosen) in (sheet.title, str(number)):
+        if choices.sheet is None or str(choices.sheet) in (sheet.title, str(number)):
             sheet.reset_dimensions()
             rows = []
             for row in sheet.iter_rows(values_only=True):
                 if (budget := budget - len(row) - 2) < 0:
-                    raise InputError(f"{name}: it spans over {MOST_SHEET_CELLS:,} cells: use CSV")
+                    raise too_large
                 rows.append([" ".join(c.split()) if isinstance(c, str) else c for c in row])
             if any(cell is not None for row in rows for cell in row):
                 found[sheet.title] = rows
-    if len(found) != 1:
-        raise InputError(f"{name}: the filled sheets are {list(found)}: choose one with --sheet")
-    (rows,) = found.values()
+    tables = [title for title, rows in found.items() if any(any(row[1:]) for row in rows)]
+    if len(titles := tables or list(found)) != 1:
+        raise InputError(f"{name}: the sheets that hold data are {titles}: choose one with --sheet")
+    rows = found[titles[0]]
     if (width := max(map(len, rows))) * len(rows) > MOST_SHEET_CELLS:
-        raise InputError(f"{name}: it spans over {MOST_SHEET_CELLS:,} cells: use CSV")
-    csv.writer(text := io.StringIO()).writerows(row + [None] * (width - len(row)) for row in rows)
-    return text.getvalue()
+        raise too_large
+    csv.writer(lines := io.StringIO()).writerows(row + [None] * (width - len(row)) for row in rows)
+    text = Text(name, lines.getvalue(), choices, ",")
+    text.notes += [f"left out the sheet {title!r}" for title in found if title not in titles]
+    return text

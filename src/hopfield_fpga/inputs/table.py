@@ -1,20 +1,20 @@
 """A table: its separator, title, header and columns, each found by a rule."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice, pairwise
 from statistics import mode
 
 from hopfield_fpga.core.network import Floats
-from hopfield_fpga.inputs.text import DECIMAL_COMMAS, Text, is_number, value_of, words
+from hopfield_fpga.inputs.text import BLANK, DECIMAL_COMMAS, Text, is_number, value_of, words
 
 MOST_TITLE_LINES = 20
 MOST_CELLS = 2**25 + 2**22
 SAMPLE_ROWS = 60  # these suggest the layout, and every row must then agree with it
-PLACEHOLDER = re.compile(r"(?:[VX]|Var|Col(?:umn)? ?)?(\d+)")
+PLACEHOLDER = re.compile(r"(?:[VvX]|[Vv]ar|[Cc]ol(?:umn)? ?)?(\d+)")
 INDEX_NAME = re.compile(r"|unnamed: ?\d+|index|idx|row ?names?|#|no\.?|nr\.?", re.IGNORECASE)
 NAMES_HEADING = re.compile(r"name|city|label|node|id|index", re.IGNORECASE)
 FLOAT_STYLE = re.compile(r"-?\d+[.,](0+|\d{6,}.*)")
@@ -22,6 +22,11 @@ FLOAT_STYLE = re.compile(r"-?\d+[.,](0+|\d{6,}.*)")
 
 def counts_up(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
     return any(list(cells) == [str(first + k) for k in range(len(cells))] for first in starts)
+
+
+def is_path(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether each row starts where the last one ended, so that 1, 2, 3 is no index."""
+    return len(rows) > 1 and all(row[1:2] == after[:1] for row, after in pairwise(rows))
 
 
 def separator_of(lines: Sequence[str]) -> str:
@@ -51,7 +56,11 @@ class Table:
     """
 
     def __init__(self, text: Text, is_known: Callable[[list[str]], bool]) -> None:
-        self.text = text = _with_hashed_names(text, is_known)
+        separator = text.separator or separator_of(text.lines)
+        self.text = text = copy(text)
+        text.separator = separator
+        vars(text).pop("decimal", None)  # it depends on the separator
+        _check_comments(text, is_known)
         self.is_known, self.choices = is_known, text.choices
         top = [text.split(line) for line in text.lines[:SAMPLE_ROWS]]
         self.width = mode(map(len, reversed(top)))  # a tie goes to the later rows
@@ -60,7 +69,8 @@ class Table:
         start = 0
         while start < min(MOST_TITLE_LINES, len(top) - 1) and self._is_title(start, top):
             start += 1
-        self.notes = [f"left out the title {line[:60]!r}" for line in text.lines[:start][:1]]
+        title = " / ".join(line.strip(BLANK) for line in text.lines[:start])
+        self.notes = [*text.notes, *[f"left out the title {title[:100]!r}"] * bool(start)]
         header = self.choices.header
         header = self._is_header(start, top[start], top[start + 1 :]) if header is None else header
         self.unsure, self.names = header is None, self._commented_header(start)
@@ -79,8 +89,7 @@ class Table:
         self.names += [""] * (self.width - len(self.names)) * bool(self.names)
         sample = [[*row, *[""] * self.width][: self.width] for row in self.sample]
         heads = self.names or [""] * self.width
-        columns = [set(column) - {""} for column in zip(*sample, strict=True)]
-        empty = {k for k, column in enumerate(columns) if not column and not heads[k]}
+        empty = {k for k in range(self.width) if not heads[k] and not any(row[k] for row in sample)}
         for row in self.rows[SAMPLE_ROWS:] if empty else ():
             cells = self.text.split(self.text.lines[row])
             empty -= {k for k in empty if any(cells[k : k + 1])}
@@ -93,14 +102,14 @@ class Table:
         cells, below = top[row], top[row + 1 :]
         filled = [*filter(None, cells)] or [""]
         if value_of(filled[0]) is not None:  # a number is a title only if it counts the rows
-            return filled == [str(len(self.text.lines) - row - 1)] and self.width > 1 < int(
-                filled[0]
-            )
+            count = len(self.text.lines) - row - 1
+            return filled == [str(count)] and min(count, self.width) > 1
         if len(filled) == 1:
             return self.width > 1 or is_number(below[-1][0])
         if self._has_known_names(cells, below) or self._is_short(cells, below):
             return False
-        if _recurs(filled[:1], below) or (is_number(filled[-1]) and not is_number(below[-1][0])):
+        words_only = [cell for cell in filled if value_of(cell) is None]
+        if _recurs(words_only, below) or (is_number(filled[-1]) and not is_number(below[-1][0])):
             return False  # it looks like the data
         if any(self._has_known_names(c, below[k + 1 :]) for k, c in enumerate(below[:5])):
             return True
@@ -123,7 +132,7 @@ class Table:
         quoted = self.text.lines[-1].startswith('"') and len(set(firsts)) == len(firsts)
         named = self.is_known(cells) or _are_placeholders(cells) or self.choices.header
         square = len(cells) > 2 and set(firsts) <= set(cells)
-        return square or quoted or bool(named and counts_up(firsts))
+        return square or quoted or bool(named and counts_up(firsts) and not is_path(below))
 
     def _is_header(self, row: int, cells: list[str], below: list[list[str]]) -> bool | None:
         """None if it may as well be data."""
@@ -136,9 +145,12 @@ class Table:
         corner = not cells[0] and all(columns[0])
         if any(value_of(cell) is not None for cell, _ in pairs):
             return self._are_numbered_headings(row, cells, columns, corner)
-        if corner or any(any(column) and _mostly_values(column) for _, column in pairs):
+        numeric = [list(column) for _, column in pairs if any(column) and _mostly_values(column)]
+        if corner or (numeric and not _recurs(cells, numeric)):
             return True  # words over numbers
-        if _recurs(cells, below):
+        first, last = cells[0], cells[-1]
+        later = (line for line in self.text.lines[row + 1 :] if first in line or last in line)
+        if _recurs(cells, map(self.text.split, later)):
             return None if self.is_known(cells) else False
         return _are_placeholders(cells) or None
 
@@ -157,7 +169,7 @@ class Table:
             ids = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19]
             rising = len(ids) == rows and ids == sorted(ids) and self.text.separator != " "
             return None if is_plain and rows == len(cells) > 2 and (hollow or rising) else False
-        if any(not _mostly_values(c) or any(map(FLOAT_STYLE.fullmatch, c)) for c in under.values()):
+        if any(not _mostly_values(column) or _are_floats(column) for column in under.values()):
             return True
         if (names := [cell for cell in cells if cell and cell not in under]) or corner:
             return corner or len(under) > 2 or bool(NAMES_HEADING.fullmatch(names[0]))
@@ -168,7 +180,8 @@ class Table:
         above = self.text.file_lines[: self.text.places[row]][-1:] or [""]
         line = above[0].lstrip("#%/ ") * (self.choices.header is not False)
         names = max(self.text.split(line), words(line), key=lambda n: len(n) == self.width)
-        return names if len(names) == self.width and self.is_known(names) else []
+        listed = " " not in line and self.width > 1 and all(value_of(n) is None for n in names)
+        return names if len(names) == self.width and (listed or self.is_known(names)) else []
 
     def having(self, **choices: object) -> "Table":
         """The same table, read with those choices."""
@@ -212,7 +225,7 @@ class Table:
             else:
                 there = self.called(self.columns)
                 raise self.text.error(None, f"{word!r} is not one of the columns {there}")
-        if not found or max(Counter(found).values()) > 1:
+        if not found or len({*found}) < len(found):
             raise self.text.error(None, "--columns must name each of its columns once")
         return found
 
@@ -237,32 +250,32 @@ def _mostly_values(cells: Sequence[str]) -> bool:
     return 2 * sum(value_of(cell) is None for cell in cells) <= sum(map(bool, cells))
 
 
+def _are_floats(cells: Sequence[str]) -> bool:
+    """As a program prints them, which would not have written the cell above as a bare digit."""
+    marked = len(cells) > 2 and not any(cell.lstrip("-").isdecimal() for cell in cells)
+    return marked and any(map(FLOAT_STYLE.fullmatch, cells))
+
+
 def _are_placeholders(names: Sequence[str]) -> bool:
     matches = [PLACEHOLDER.fullmatch(name) for name in names]
     return counts_up([match[1] if match else "" for match in matches])
 
 
-def _recurs(cells: list[str], below: list[list[str]]) -> bool:
+def _recurs(cells: list[str], below: Iterable[list[str]]) -> bool:
     """Vertices may be called u and v, but a header's words stand only once."""
     return not {*filter(None, cells)}.isdisjoint(c for row in below if row != cells for c in row)
 
 
-def _with_hashed_names(text: Text, is_known: Callable[[list[str]], bool]) -> Text:
-    """Sets the separator, and keeps the lines that start with a name such as `#ai`."""
-    text = copy(text)
-    text.separator = text.separator or separator_of(text.lines)
+def _check_comments(text: Text, is_known: Callable[[list[str]], bool]) -> None:
+    """Among rows of names, `#ai,bob` may be one too, unless it is a row that was commented out."""
     last = text.split(text.lines[-1])
-    if text.choices.comments is not None or "#" not in text.content:
-        return text
-    hashed = [text.split(line) for line in text.file_lines if re.match(r'"?#[^\s#\d]', line)]
-    rows = [row for row in hashed if len(row) == len(last) and not is_known(row)]
-    rows = [row for row in rows if [*map(is_number, row)] == [*map(is_number, last)]]
+    if text.choices.comments or text.hashed_names or is_number(last[0]) or len(last) < 2:
+        return
+    marked = (text.split(line) for line in text.file_lines if re.match(r'"?[#%][^\s#%]', line))
+    shape = [*map(is_number, last[1:])]
+    alike = (row for row in islice(marked, 1000) if [*map(is_number, row[1:])] == shape)
+    rows = [row for row in alike if not is_known(row)]
     names = {cell for line in text.lines for cell in text.split(line)} if rows else set()
-    if any(name.startswith("#") for name in names.union(*(row[1:] for row in rows))):
-        return Text(text.name, text.content, replace(text.choices, comments=False), text.separator)
     if doubtful := [row[0] for row in rows if row[0][1:] not in names]:
-        cause = (
-            f"{doubtful[0]!r} may start a comment or be a name: give --comments or --no-comments"
-        )
-        raise text.error(None, cause)
-    return text
+        cause = "may start a comment or be a name: give --comments or --no-comments"
+        raise text.error(None, f"{doubtful[0][:40]!r} {cause}")

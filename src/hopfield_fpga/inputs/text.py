@@ -22,11 +22,18 @@ MOST_LINE_LENGTH = 2**17 - 1
 PART_ROWS = 10_000  # a faulty line sends only this many down the slow path
 
 BLANK = ' \t,;|"\x1a'  # spreadsheets pad rows with separators
+# A mark that stands alone, or Markdown's fences and rules.
 SURE_COMMENT = re.compile(r"[#%]+([\s,;]|$)|//|```|[-=:+| ]*---[-=:+| ]*\|[-=:+| ]*$")
 COMMENT = re.compile(rf"{SURE_COMMENT.pattern}|%|#(?!N/A|[A-Z/0]+[!?])")  # but not Excel's errors
-TRAILING_COMMENT = re.compile(r'(?<=\S) +#( [^"]*)?$|(?<=[ \t,;]\d)[ \t]+#[^"]*$')
+HASHED_NAME = re.compile(r'^(?![#%]+\s)([^,;\t\n]+[,;\t] ?|\S+ )"?[#%][^\s#%]')
+TRAILING_COMMENT = re.compile(r'(?<=\S)[ \t]+#( [^"]*)?$')
+AFTER_NUMBERS = re.compile(r"^([-+\d.eE]+(?:[ \t,;]+[-+\d.eE]+)+)[ \t]+#.*")
+BRACKETED = re.compile(r"[\[(]+[^\[\]()]+[\])]+,?")
 DECIMAL_COMMAS = re.compile(r"[^\s,]+(,\d[^\s,]*)?(\s+[^\s,]+(,\d[^\s,]*)?)+")
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.'\xa0\u202f\u2019])\d{3}(\1\d{3})*((?!\1)[,.]\d+)?")
+# Digits in groups of three, as in 1,234.5 or 1 234,5.
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.' \xa0\u202f\u2019])\d{3}(\1\d{3})*((?!\1)[,.]\d+)?")
+TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")  # thousands, or three decimals
+DECIMAL_POINT = re.compile(r"\.(?!\d{3}(?!\d))\d|(?<!\d)(0|\d{4,})\.\d")
 WORDS = {"true": 1.0, "false": 0.0}
 WORDS |= dict.fromkeys(("", "?", "-", "na", "n/a", "#n/a", "<na>", "null", "none"), math.nan)
 
@@ -37,7 +44,7 @@ def value_of(cell: str) -> float | None:
     word = cell.strip("'").lower().replace("\N{MINUS SIGN}", "-")
     if word in WORDS:
         return WORDS[word]
-    if (grouped := GROUPED.fullmatch(word)) and (grouped[2] or grouped[3] or grouped[1] > "."):
+    if (grouped := GROUPED.fullmatch(word)) and not TWO_WAYS.fullmatch(word):
         word = word.replace(grouped[1], "")
     with suppress(ValueError):
         return None if "_" in word else float(word.replace(",", "."))
@@ -59,16 +66,22 @@ class Text:
 
     def __init__(self, name: str, content: str, choices: Choices, separator: str = "") -> None:
         self.name, self.choices, self.separator = name, choices, separator
-        self.content = (
-            unicodedata.normalize("NFC", content).replace("\r\n", "\n").replace("\r", "\n")
-        )
+        self.notes: list[str] = []
+        composed = unicodedata.normalize("NFC", content)
+        self.content = composed.replace("\r\n", "\n").replace("\r", "\n")
         if self.content.count("\n") > MOST_LINES:
             raise self.error(None, f"the file has more than {MOST_LINES:,} lines")
         self.file_lines = self.content.split("\n")
-        if len(longest := max(self.file_lines, key=len)) > MOST_LINE_LENGTH:
-            self.too_long = self.file_lines.index(longest) + 1
+        longest = max(self.file_lines, key=len)  # only JSON and XML may have very long ones
+        self.too_long = len(longest) > MOST_LINE_LENGTH and self.file_lines.index(longest) + 1
 
-    too_long = 0  # the number of such a line; only JSON and XML may have one
+    @cached_property
+    def hashed_names(self) -> bool:
+        """Whether `#ai` is a name and no comment, as it shows by standing in a second column."""
+        if self.choices.comments is not None:
+            return not self.choices.comments
+        marked = (line for line in self.file_lines if "#" in line or "%" in line)
+        return ("#" in self.content or "%" in self.content) and any(map(HASHED_NAME.match, marked))
 
     @cached_property
     def places(self) -> list[int]:
@@ -76,7 +89,7 @@ class Text:
         if self.too_long:
             cause = f"line {self.too_long}: longer than {MOST_LINE_LENGTH:,} characters"
             raise InputError(f"{self.name}, {cause}")
-        comment = SURE_COMMENT if self.choices.comments is False else COMMENT
+        comment = SURE_COMMENT if self.hashed_names else COMMENT
         places = [
             place
             for place, line in enumerate(self.file_lines)
@@ -84,15 +97,22 @@ class Text:
             or (line.strip().strip(BLANK) and not comment.match(line.lstrip(' \t"')))
         ]
         if not places:
-            raise self.error(None, "the file holds no data")
+            hint = " but comments (see --no-comments)" * ("#" in self.content)
+            raise self.error(None, f"the file holds no data{hint}")
         return places
 
     @cached_property
     def lines(self) -> list[str]:
         lines = [self.file_lines[place].strip(" ") for place in self.places]
+        if BRACKETED.fullmatch(lines[0]) and BRACKETED.fullmatch(lines[-1]):  # as Python prints
+            return [line.strip("[](), ") or line for line in lines]
         if "#" in self.content:
-            return [TRAILING_COMMENT.sub("", line) if "#" in line else line for line in lines]
+            return [self._uncommented(line) if "#" in line else line for line in lines]
         return lines
+
+    def _uncommented(self, line: str) -> str:
+        line = TRAILING_COMMENT.sub("", line)
+        return line if self.hashed_names else AFTER_NUMBERS.sub(r"\1", line)
 
     def error(self, row: int | None, cause: str) -> InputError:
         place = "" if row is None else f", line {self.places[row] + 1}"
@@ -114,21 +134,20 @@ class Text:
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark, if the user, the numbers or the separator show it."""
-        cells = [c for line in self.lines[:200] if "," in line for c in self.split(line)]
         if self.choices.decimal:
             return self.choices.decimal
-        if any(
-            "," in c and "." not in c and is_number(c) and not GROUPED.fullmatch(c) for c in cells
-        ):
+        cells = {c for line in self.lines[:200] if "," in line for c in self.split(line)}
+        marked = (cell for cell in cells if "," in cell and "." not in cell)
+        if any(is_number(cell) and not GROUPED.fullmatch(cell) for cell in marked):
             return ","
         # Where semicolons separate, 1.500 is often fifteen hundred.
-        dotted = re.search(r"\.(?!\d{3}(?!\d))\d|(?<!\d)(0|\d{4,})\.\d", self.content)
-        return "." if dotted or ";" not in self.lines[-1] or "." not in self.content else None
+        doubtful = ";" in self.lines[-1] and "." in self.content
+        return None if doubtful and not DECIMAL_POINT.search(self.content) else "."
 
     def number(self, row: int, cell: str, missing: bool = False) -> float:
         """With `missing`, an absent value is NaN, and an infinite one passes."""
         if len(cell) > 4 and (grouped := GROUPED.fullmatch(cell)) and grouped[1] != self.decimal:
-            if not (self.choices.decimal or grouped[2] or grouped[3] or grouped[1] not in ",."):
+            if TWO_WAYS.fullmatch(cell) and not self.choices.decimal:
                 cause = f"the mark in {cell} may be for thousands: give --decimal . or --decimal ,"
                 raise self.error(row, cause)
             cell = cell.replace(grouped[1], "")

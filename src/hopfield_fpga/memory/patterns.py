@@ -110,7 +110,8 @@ def as_patterns(
     if not isinstance(values, Patterns):
         array = _arranged(values, shape)
         check_size(len(array), array.shape[1:])
-        levels = _levels(array.reshape(len(array), -1).astype(np.float32, order="C"), threshold)
+        with np.errstate(over="ignore"):  # a huge value becomes infinite, and is refused
+            levels = _levels(array.reshape(len(array), -1).astype(np.float32, order="C"), threshold)
         labels = tuple(str(row + 1) for row in range(len(levels)))
         values = Patterns(np.nan_to_num(levels, copy=False), array.shape[1:], labels)
     check_size(len(values), values.shape)

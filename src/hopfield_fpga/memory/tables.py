@@ -9,12 +9,16 @@ from statistics import mode
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
+from hopfield_fpga.inputs import counted
 from hopfield_fpga.inputs.table import Table
 from hopfield_fpga.inputs.text import Text, is_number, value_of, words
 from hopfield_fpga.memory.patterns import Patterns, Shape, as_patterns
 from hopfield_fpga.support.errors import InputError
 
-LABEL_NAME = re.compile(r"label|name|class|target|digit|letter|category|id", re.IGNORECASE)
+LABEL_NAME = re.compile(
+    r"([a-z]+[_ .])?(label|name|class|target|digit|letter|category|outcome|id)s?([_ .][a-z]+)?",
+    re.IGNORECASE,
+)
 LONE_NUMBER = re.compile(r"\s*[+-]?[01](\.\d*([eE][+-]?\d+)?)?\s*")
 SEMEION_SHAPE, SEMEION_CLASSES = (16, 16), 10
 
@@ -22,7 +26,9 @@ SEMEION_SHAPE, SEMEION_CLASSES = (16, 16), 10
 def is_table(text: Text) -> bool:
     """Whether the lines hold separate numbers, more than symbols of text art."""
     sample = [line[:2000] for line in text.file_lines[:200] if line.strip()][:30]
-    rows = (words(line.replace(",", " ")) for line in sample)
+    rows = [words(re.sub(r"[,\[\]()]", " ", line)) for line in sample]
+    if any({*row} & {*".-_"} and {*row} <= {*"01.-_?"} for row in rows) and not text.separator:
+        return any(mark in sample[-1] for mark in ",;\t")
     found = sum(sum(map(is_number, row)) for row in rows if len(row) > 1)
     drawn = sum(line.count(s) for line in sample if not re.search(r"\w\w", line) for s in "#@*Xx█")
     lone = all(map(LONE_NUMBER.fullmatch, sample))
@@ -33,7 +39,14 @@ def read_table(text: Text, shape: Shape | None, threshold: float | None) -> Patt
     table = Table(text, lambda names: len(names) > 2 and any(map(LABEL_NAME.fullmatch, names)))
     if table.unsure and table.width > 2:  # 0, 1, 2 and so on is no pattern
         table = table.having(header=True)
-    table.rows = [row for row in table.rows if not _is_caption(table, row)]
+    if not table.choices.decimal:  # no pixel is in the thousands
+        commas = table.text.separator != "," and "," in table.text.lines[-1]
+        table.text.decimal = "," if commas else table.text.decimal or "."
+    rows, table.rows = table.rows, [row for row in table.rows if not _is_caption(table, row)]
+    if captions := len(rows) - len(table.rows):
+        table.notes.append(f"left out {counted(captions, 'caption')}")
+    if not table.rows:
+        raise text.error(None, "there are no patterns, only headings")
     pixels = table.chosen() or _pixel_columns(table, shape)
     values = table.numbers(pixels, missing=True)
     if table.choices.columns is None and not table.named:
@@ -78,10 +91,16 @@ def _pixel_columns(table: Table, shape: Shape | None) -> list[int]:
         usual = mode(families.values())
         odd = {k for k in families if families[k] != usual}
         spare |= odd if "0" in usual and 3 * len(odd - spare) <= len(families) - 2 else set()
+        spare |= {k for k in table.columns if table.names[k] == "y" and "x" not in table.names}
         spare |= {k for k in table.columns if LABEL_NAME.fullmatch(table.names[k])}
     elif shape and table.width == math.prod(shape) and not table.names:
         return list(range(table.width))
-    return [k for k in range(table.columns[0], table.columns[-1] + 1) if k not in spare]
+    pixels = [k for k in range(table.columns[0], table.columns[-1] + 1) if k not in spare]
+    numbered = {k: re.fullmatch(r"(\D*)(\d{1,9})", table.names[k]) for k in pixels if table.names}
+    places = {k: (match[1], int(match[2])) for k, match in numbered.items() if match}
+    if len(places) == len(pixels) and len({prefix for prefix, _ in places.values()}) == 1:
+        return sorted(pixels, key=places.__getitem__)  # p10 follows p9, wherever it stands
+    return pixels
 
 
 def _without_bare_labels(
@@ -117,14 +136,14 @@ def _without_bare_labels(
 
 
 def _label_column(table: Table, pixels: Sequence[int]) -> int | None:
-    """Of the spare columns: one named as a label, or else one of words, or else the last."""
+    """Of the spare columns: one named as a label, or else one of words, or else the first."""
 
     def rank(column: int) -> tuple[bool, bool, int]:
         name = table.names[column] if table.names else ""
         return (
             bool(LABEL_NAME.fullmatch(name)) and len(name) > 2,
             column not in table.numeric,
-            column,
+            -column,
         )
 
     spare = set(table.columns).difference(pixels, {table.index} & table.numeric)

@@ -4,8 +4,8 @@ Every reading that a file allows is tried. If two give different problems, neith
 """
 
 import io
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -44,7 +44,7 @@ TABLES: dict[str, Callable[[Table, str], Instance]] = {
     "points": read_points,
     "globe": partial(read_points, format="globe"),
 }
-GRAPHS = ("graphml", "gml", "gexf", "node-link", "edge-attributes")
+GRAPHS = ("graphml", "gml", "gexf", "node-link", "adjlist", "edge-attributes")
 FORMATS = {name: name for name in (*BENCHMARKS, *TABLES, *GRAPHS, "dimod", "coo")}
 
 
@@ -86,6 +86,7 @@ def _read_array(name: str, array: Any, kind: str, choices: Choices) -> Instance:
 
 def _read_text(text: Text, kind: str) -> Instance:
     trials: list[tuple[Reading, Callable[[], Instance]]] = []
+    errors: list[InputError] = []
     for reading in readings(text, kind):
         format = reading["format"] and one_of("format", reading["format"], FORMATS)
         if format != "orlib" and text.choices.index not in (None, 1):
@@ -93,9 +94,33 @@ def _read_text(text: Text, kind: str) -> Instance:
         if format and format not in TABLES:
             trials.append((reading, partial(_read_format, text, format, kind)))
             continue
-        for table, layout in table_readings(Table(text, is_known), kind):
-            trials.append((layout, partial(TABLES[layout["format"].lower()], table, kind)))
-    return _only_problem(text, kind, trials)
+        with _noting(errors):
+            for table, layout in table_readings(Table(text, is_known), kind):
+                trials.append((layout, partial(TABLES[layout["format"].lower()], table, kind)))
+
+    found: list[tuple[Reading, Instance]] = []
+    for reading, read in trials:
+        with _noting(errors):
+            instance = read()
+            if len(trials) > 1 and kind != "qubo":  # the kind must agree with it too
+                _ = instance.distances if kind == "tsp" else instance.edges
+            if not any(np.array_equal(instance.matrix, other.matrix) for _, other in found):
+                found.append((reading, instance))
+    if len(found) > 1:
+        shown = "".join(f"\n  {_options(reading)}: {one.summary(kind)}" for reading, one in found)
+        raise text.error(None, f"cannot tell which reading is meant, so choose one:{shown}")
+    if not found:
+        raise errors[0]
+    return found[0][1]
+
+
+@contextmanager
+def _noting(errors: list[InputError]) -> Iterator[None]:
+    """A reading that fails is only out of the running."""
+    try:
+        yield
+    except InputError as error:
+        errors.append(error)
 
 
 def _read_format(text: Text, format: str, kind: str) -> Instance:
@@ -107,31 +132,6 @@ def _read_format(text: Text, format: str, kind: str) -> Instance:
         terms = read_edges(Table(text, is_known).having(header=False, columns="1-3"), kind)
         return libraries.read_coo(text, terms, kind)
     return libraries.read_model(text, kind) if format == "dimod" else BENCHMARKS[format](text)
-
-
-def _only_problem(
-    text: Text, kind: str, trials: list[tuple[Reading, Callable[[], Instance]]]
-) -> Instance:
-    found: list[tuple[Reading, Instance]] = []
-    errors = []
-    for reading, read in trials:
-        try:
-            instance = read()
-            if len(trials) > 1 and kind != "qubo":  # the kind must agree with it too
-                _ = instance.distances if kind == "tsp" else instance.edges
-        except InputError as error:
-            errors.append(error)
-            continue
-        if not any(np.array_equal(instance.matrix, other.matrix) for _, other in found):
-            found.append((reading, instance))
-    if len(found) > 1:
-        shown = (f"\n  {_options(reading)}: {one.summary(kind)}" for reading, one in found)
-        raise text.error(
-            None, "cannot tell which reading is meant, so choose one:" + "".join(shown)
-        )
-    if not found:
-        raise errors[0]
-    return found[0][1]
 
 
 def _options(reading: Reading) -> str:

@@ -11,13 +11,14 @@ PATTERNS = {
     "target": rf"{THING}(target|tgt|dst|dest|destination|to|head|end|v|j|col|column){THING}"
     "|(node|vertex|city)(2|b)",
     "weight": r"(edge)?(weights?|wt|w|value|val|cost|dist|distance|length|coupling|bias|coeff?"
-    r"|coefficient|strength|count|freq|q|[jqwd]ij)(km|m|miles)?|km|miles",
-    "x": r"(pos|coord)?x(pos|coord|coordinate|km|m)?|easting",
-    "y": r"(pos|coord)?y(pos|coord|coordinate|km|m)?|northing",
+    r"|coefficient|strength|count|freq|[qd]|[jqwd]ij)(km|m|miles)?|km|miles",
+    "x": r"(pos|coord)?x(pos|coord|coordinate|km|m)?|east(ing)?",
+    "y": r"(pos|coord)?y(pos|coord|coordinate|km|m)?|north(ing)?",
     "z": r"(pos|coord)?z(pos|coord|coordinate|km|m)?",
     "latitude": r"lat|latitude",
     "longitude": r"lon|lng|long|longitude",
-    "other": r"(edge|node|city)?(id|key|index|label|name|type)|timestamp|timeset|date|year",
+    "other": r"(edge|node|city)?(id|key|index|label|name|type)|time(stamp|set)|date|year"
+    r"|unnamed\d+",
 }
 UNWEIGHTED = ("vertex-cover", "independent-set", "clique", "coloring")
 
@@ -37,11 +38,11 @@ def weight_among(source: str, ends: str, names: Sequence[str], kind: str) -> str
     """Which of the numeric columns or attributes `names` is the weight, if any."""
     known = [name for name in names if role(name) == "weight"]
     known = [name for name in known if name.lower() == "weight"] or known
-    doubtful = known or [name for name in names if role(name) != "other"]
     if len(known) == 1:
         return known[0]
+    doubtful = known or [name for name in names if role(name) != "other"]
     if doubtful and kind not in UNWEIGHTED:
-        choices = [f"--columns {ends},{name[:40]}" for name in doubtful[:4]]
-        cause = f"give {' or '.join(choices)}, or for weights of 1 --columns {ends}"
+        options = " or ".join(f"--columns {ends},{name[:40]}" for name in doubtful[:4])
+        cause = f"give {options}, or for weights of 1 --columns {ends}"
         raise InputError(f"{source}: cannot tell which are the weights: {cause}")
     return None

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from operator import eq
 from typing import Any
 
 import numpy as np
 
-from hopfield_fpga.inputs.table import Table
+from hopfield_fpga.inputs.table import Table, is_path
 from hopfield_fpga.inputs.text import Text, is_number, value_of, words
 from hopfield_fpga.optimise.instance import QUADRATIC
 from hopfield_fpga.optimise.readers.columns import is_known, role
@@ -16,6 +17,7 @@ from hopfield_fpga.optimise.readers.matrix_market import BANNER
 from hopfield_fpga.optimise.readers.tables import (
     data_columns,
     matrix_columns,
+    names_rows,
     point_columns,
     with_role,
 )
@@ -32,19 +34,20 @@ MARKS = {
     "mtx": BANNER.pattern,
     "graphml": r"<graphml\b",
     "gexf": r"<gexf\b",
-    "gml": r"^\s*graph\s*\[",
+    "gml": r"^[ \t]*graph\s*\[",
     "dimod": r'\A\s*\{[\s\S]*"(bqm_schema|linear_biases)"',
     "node-link": r'\A\s*\{[\s\S]*"(nodes|links|edges)"',
     "coo": VARTYPE.pattern,
     "a satisfiability problem": r"^p\s+w?cnf\s",
     "qbsolv": r'^[ \t"]*p[\s,;|"]+qubo\b',
-    "dimacs": r'^[ \t"]*p[ \t,;|"]+(edges?|col|clq|sp)\W+\d+\W+\d',
-    "a tour, not a problem": r"^\s*TOUR_SECTION",
+    "dimacs": r'^[ \t"]*p[ \t,;|"]+[a-z]{2,}\W+\d+\W+\d',
+    "a tour, not a problem": r"^[ \t]*TOUR_SECTION",
     "tsplib": r'^[ \t"]*(DIMENSION\W+\d|EDGE_WEIGHT_TYPE|NODE_COORD_SECTION)',
-    "a linear or quadratic program": r"^\s*(subject to|ENDATA|(max|min)imi[sz]e)\s*$",
-    "a Pajek or Graphviz graph: save it as GraphML": r"^\*vertices|^\s*(strict )?(di)?graph\b.*\{",
+    "a linear or quadratic program": r"^[ \t]*(subject to|ENDATA|(max|min)imi[sz]e)\s*$",
+    "a Pajek or Graphviz graph: save it as GraphML": r"^\*vertices|^(strict )?(di)?graph\b.*\{",
     "XML or HTML of an unknown kind": r"\A\s*<[?!a-z][^\n>]*(>\s*(<|$)|$)",
     "JSON, but neither a dimod model nor a node-link graph": r'\A\s*(\{\s*"|\[\s*[\[{])',
+    "adjlist": r"\A#.*\n# GMT .*\n#",
     "edge-attributes": r"^[^#%\n{]+[ \t,;]\{.*\}[ \t]*$",
 }
 
@@ -53,8 +56,9 @@ def readings(text: Text, kind: str) -> list[Reading]:
     """The likeliest comes first. Those with which the whole file agrees are then compared."""
     if text.choices.format:
         return [{"format": text.choices.format}]
-    start = text.content[:20_000]
-    for format, marks in MARKS.items():
+    later = (line for line in text.file_lines[30:2000] if not line[:1].isdigit())
+    start = "\n".join(line[:5000] for line in [*text.file_lines[:30], *later])[:100_000]
+    for format, marks in MARKS.items() if re.search(r"[A-Za-z]{2}|[{[<]", start) else ():
         if re.search(marks, start, re.IGNORECASE | re.MULTILINE):
             if " " in format:
                 raise text.error(None, f"this is {format}")
@@ -133,34 +137,44 @@ def _layouts(table: Table, kind: str) -> list[Reading]:
 
 def _as_matrix(table: Table, kind: str) -> tuple[list[Reading], bool]:
     """The reading as a matrix, if it is credible, and whether it rules out all others."""
-    columns, first = matrix_columns(table), table.columns[0]
+    columns = matrix_columns(table)
+    others = [k for k in table.columns if k not in columns] if table.named else []
+    if any(len({*table.top(k)} & {*table.names}) > max(2, len(columns) / 2) for k in others[:9]):
+        return [MATRIX], True  # a column repeats the headings
     if len(columns) != len(table.rows) or len(columns) < 2 or not table.numeric >= {*columns}:
         return [], False
-    if len(columns) > 16 or (table.named and {*table.top(first)} <= {*table.names[first + 1 :]}):
+    if len(columns) > 16 or any(names_rows(table, k, columns) for k in others):
         return [MATRIX], True
-    telling = {role(name) for name in table.names if len(name) > 2 or name.lower() in ("id", "to")}
-    if len(telling - {None}) > 1 or (len(columns) < 4 and telling - {None, "other"}):
+    # Vertices may be called u, v and w, but hardly source and target.
+    names = [table.names[k] for k in columns] if table.named else []
+    weighted = any(role(name) == "weight" for name in names if len(name) > 1)
+    listed = len(names) < 4 and (weighted or [*map(role, names[:2])] == ["source", "target"])
+    if listed or is_known(
+        [name for name in table.names if len(name) > 2 or name.lower() in ("id", "to")]
+    ):
         return [], False
     values = np.nan_to_num(table.numbers(columns, missing=True))
     hollow = not values.diagonal().any()
     symmetric = len(values) > 2 and bool((values == values.T).all())
-    wide = len(values) > 3 or bool(table.names)
-    certain = hollow and (kind == "tsp" or (symmetric and wide)) and len(values) > 2
-    credible = hollow or symmetric or kind in QUADRATIC or (len(values) > 3 and not table.named)
-    own_names = table.named and not is_known(table.names) and not is_number(table.names[-1])
-    return [MATRIX] if credible or own_names else [], certain
+    telling = len(values) > 3 or bool(table.names)
+    certain = (hollow or symmetric) if kind == "tsp" else hollow and symmetric and telling
+    own_names = len(names) > 2 and not is_known(names) and not is_number(names[-1])
+    credible = hollow or symmetric or own_names or (len(values) > 3 and not names)
+    return [MATRIX] if credible or kind in QUADRATIC else [], certain and len(values) > 2
 
 
 def _as_edges(table: Table) -> list[Reading]:
-    """Of three columns, one that counts may be an index: unless it is a path, or weights agree."""
+    """Of three columns, one that counts may be an index: but not in a path, or if weights agree."""
     if table.names or table.index is None or len(table.columns) != 3:
         return [EDGES]
-    counted, ends, last = (table.top(column) for column in table.columns)
     both = [EDGES | {"columns": table.called(table.columns[start:])} for start in (0, 1)]
     if table.columns[2] not in table.numeric:
         return both[1:]
-    is_path = ends[:-1] == counted[1:] or ends[1:] == counted[:-1]
-    return both if "".join(last).isdecimal() and len({*last}) > 1 and not is_path else [EDGES]
+    counted, ends, last = (table.top(column) for column in table.columns)
+    # pandas counts from 0, and R quotes its count. Taken for a vertex, a count makes loops.
+    written = counted[0] == "0" or '"' in table.text.lines[-1] or any(map(eq, counted, ends))
+    varied = "".join(last).isdecimal() and len({*last}) > 1
+    return both if written and varied and not is_path(table.sample) else [EDGES]
 
 
 def _as_unnamed_map(table: Table, columns: list[int]) -> list[Reading]:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -19,13 +20,19 @@ from hopfield_fpga.optimise.readers.columns import role, weight_among
 from hopfield_fpga.optimise.readers.tables import from_edges
 from hopfield_fpga.support.errors import InputError
 
-VARTYPE = re.compile(r"^\s*#.*?vartype\s*[:=]\s*(SPIN|BINARY)", re.IGNORECASE | re.MULTILINE)
+VARTYPE = re.compile(r"^[ \t]*#.*?vartype\s*[:=]\s*(SPIN|BINARY)", re.IGNORECASE | re.MULTILINE)
 
 
 def read_graph(text: Text, format: str, kind: str) -> Instance:
     import networkx
 
     content = _parsable(text)
+    if format in ("adjlist", "edge-attributes"):  # the parsers are slow, so the size comes first
+        declared = len({re.split(r"[\s,;]", line, maxsplit=1)[0] for line in text.lines})
+    else:
+        declared = len(re.findall(r"<node\s|\bnode\s*\[", content))
+    if declared and (fault := size_fault(declared)):
+        raise text.error(None, fault.replace("has", "has at least", 1))
     with parsing(text.name, f"{format} file"):
         if format == "graphml":
             graph = networkx.parse_graphml(content)
@@ -36,11 +43,16 @@ def read_graph(text: Text, format: str, kind: str) -> Instance:
             graph = networkx.parse_gml(content, label="label" if labelled else None)
         elif format == "node-link":
             data = json.loads(content)
-            graph = networkx.node_link_graph(data, edges="links" if "links" in data else "edges")
+            edges = "links" if "links" in data else "edges"
+            node_link = partial(networkx.node_link_graph, edges=edges)
+            graph = (networkx.adjacency_graph if "adjacency" in data else node_link)(data)
             if len(graph) != len(data["nodes"]):
                 raise text.error(None, "an edge names a vertex that is not among the nodes")
-        else:  # NumPy 2 prints its scalars as calls, which networkx cannot read back
-            lines = [re.sub(r"np\.\w+\(([^()]*)\)", r"\1", line) for line in text.lines]
+        elif format == "adjlist":
+            parse = networkx.parse_multiline_adjlist if "{" in content else networkx.parse_adjlist
+            graph = parse(iter(_literal_lines(text)), comments="\0")
+        else:
+            lines = _literal_lines(text)
             mark = lines[-1].partition("{")[0][-1:].strip() or None
             graph = networkx.parse_edgelist(lines, None, mark, networkx.MultiDiGraph)
             if graph.number_of_edges() != len(lines):
@@ -61,7 +73,10 @@ def from_graph(
     elif (name := [*choices.column_list[2:], None][0]) and name not in names:
         raise InputError(f"{source}: no edge has the attribute {name!r}")
     values = [data.get(names.get(name or ""), default.get(name, 1)) for *_, data in edges]
-    listed = format == "edge-attributes"  # its lines follow the rules of any edge list
+    listed = format in (
+        "adjlist",
+        "edge-attributes",
+    )  # their lines follow the rules of any edge list
     weights = real_array(f"{source}: the edge weights", values) if name or not listed else None
     ends = [edge[:2] for edge in edges]
     directed = choices.directed if listed or choices.directed is not None else graph.is_directed()
@@ -139,6 +154,12 @@ def from_model(model: Any, kind: str, source: str = "the model") -> Instance:
     offset = float(real_array(f"{source}: the offset", offset))
     origin = f"from a {model.vartype.name} model with offset {model.offset:g}"
     return Instance(matrix, "dimod", source, labels, offset=offset, origin=origin)
+
+
+def _literal_lines(text: Text) -> list[str]:
+    """networkx reads only Python's literals: neither NumPy's `np.int64(2)` nor JSON's `true`."""
+    lines = (re.sub(r"np\.\w+\(([^()]*)\)", r"\1", line) for line in text.lines)
+    return [re.sub(r'(?<=":) ?(true|false|null)\b', r'"\1"', line) for line in lines]
 
 
 def _parsable(text: Text) -> str:

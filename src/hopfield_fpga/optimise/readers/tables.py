@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
-from hopfield_fpga.inputs.table import PLACEHOLDER, Table, counts_up
-from hopfield_fpga.inputs.text import is_number
+from hopfield_fpga.inputs import counted
+from hopfield_fpga.inputs.table import PLACEHOLDER, Table, counts_up, is_path
+from hopfield_fpga.inputs.text import is_number, value_of
 from hopfield_fpga.optimise.instance import (
     MAGNITUDE,
     Instance,
@@ -18,7 +19,7 @@ from hopfield_fpga.optimise.instance import (
     summed,
     with_gaps,
 )
-from hopfield_fpga.optimise.readers.columns import role, weight_among
+from hopfield_fpga.optimise.readers.columns import UNWEIGHTED, role, weight_among
 from hopfield_fpga.optimise.readers.counts import check_count
 from hopfield_fpga.optimise.readers.tsplib import euclidean
 from hopfield_fpga.protocol import Integers
@@ -36,9 +37,14 @@ def with_role(table: Table, *roles: str) -> list[int]:
     return [k for wanted in roles for k in found if found[k] == wanted]
 
 
+def index_of(table: Table) -> int | None:
+    """With no header, a first column that counts may only be the start of a path."""
+    return table.index if table.names or not is_path(table.sample) else None
+
+
 def data_columns(table: Table) -> list[int]:
     """All but the index. With no header, three columns may well be data that starts 1, 2, 3."""
-    index = table.index if table.names or len(table.columns) > 3 else None
+    index = index_of(table) if table.names or len(table.columns) > 3 else None
     return [column for column in table.columns if column != index]
 
 
@@ -48,15 +54,20 @@ def _edge_columns(table: Table, kind: str) -> list[int]:
         return columns
     ends = with_role(table, "source", "target")
     if len(ends) != 2 or len(with_role(table, "source")) != 1:
-        ends = sorted({*columns} - {*with_role(table, "weight", "other")})
+        # The two that remain, if an id before them is an edge's own and so never repeats.
+        others = with_role(table, "other")
+        ends = sorted({*columns} - {*with_role(table, "weight"), *others})
+        ids = [table.top(k) for k in others if ends and k < ends[0] and k in columns]
+        ends = ends if all(len({*cells}) == len(cells) for cells in ids) else []
     if len(ends) != 2:
         cause = f"cannot tell which of the columns {table.called(columns)} are an edge's ends"
-        raise table.text.error(None, f"{cause}: give --columns FROM,TO or --columns FROM,TO,WEIGHT")
+        example = table.called(columns[:3])
+        raise table.text.error(None, f"{cause}: give --columns FROM,TO[,WEIGHT], as in {example}")
     numeric = [k for k in columns if k in table.numeric and any(map(is_number, table.top(k)))]
     spare = sorted({*numeric, *with_role(table, "weight")} - {*ends})
-    rest = {table.called([k]) + "'" * table.names[:k].count(table.names[k]): k for k in spare}
-    weight = weight_among(table.text.name, table.called(ends), list(rest), kind)
-    return ends if weight is None else [*ends, rest[weight]]
+    names = [table.called([column]) for column in spare]
+    weight = weight_among(table.text.name, table.called(ends), names, kind)
+    return ends if weight is None else [*ends, spare[names.index(weight)]]
 
 
 def read_edges(table: Table, kind: str) -> Instance:
@@ -66,7 +77,9 @@ def read_edges(table: Table, kind: str) -> Instance:
         wanted = "two vertices and perhaps a weight (--columns chooses them)"
         raise text.unexpected(table.rows[0], wanted)
     labels: list[Hashable]
-    if all(k in table.numeric and is_number(next(table.cells(k))) for k in columns[:2]):
+    # Among numbers, a word that stands only once is more likely a slip or a title than a name.
+    names = [cell for k in columns[:2] for cell in table.top(k) if value_of(cell) is None]
+    if table.numeric >= {*columns[:2]} and len({*names}) == len(names):
         numbers = table.numbers(columns)
         ends = numbers[:, :2]
         if (wrong := ((ends < 0) | (ends % 1 != 0) | (ends >= 2**53)).any(axis=1)).any():
@@ -104,6 +117,8 @@ def from_edges(
     matrix = summed(len(labels), links._replace(directed=None))
     repeats = weights is not None and np.bincount(pairs @ [len(labels), 1], minlength=1).max() > 1
     notes = ["the weights of repeated lines were added up"] * bool(repeats and kind != "tsp")
+    if kind in UNWEIGHTED and (zeros := np.count_nonzero(links.weights == 0)):
+        notes.append(f"left out {counted(int(zeros), 'edge')} of weight 0")
     matrix = np.sign(matrix) if weights is None else matrix
     return Instance(matrix, format, source, labels, notes=notes, links=links)
 
@@ -120,24 +135,34 @@ def _named_pairs(table: Table, ends: list[int]) -> tuple[list[Hashable], Integer
                 key = bare.casefold().rstrip(".") if len(bare) > 2 else bare
                 if (first := spellings.setdefault(key, name)) != name:
                     raise table.text.error(row, f"{name!r} and {first!r} may be one vertex")
-                if fault := size_fault(len(order) + 1) if name else "a vertex has no name":
+                if not name or name.count("(") + name.count("[") != name.count(")") + name.count(
+                    "]"
+                ):
+                    raise table.text.unexpected(row, "the names of two vertices")
+                if fault := size_fault(len(order) + 1):
                     raise table.text.error(row, fault)
             places.append(order.setdefault(name, len(order)))
     return list(order), np.array(places)
 
 
 def matrix_columns(table: Table) -> list[int]:
-    """All but the rows' names: the index, words, or the first column of one too many."""
-    first, *rest = table.columns
-    spare = len(rest) == len(table.rows) and (table.names or table.index is not None)
-    named = first not in table.numeric or spare or (table.names and table.index is not None)
-    return table.chosen() or (rest if named else table.columns)
+    """Those of numbers, but for the index and for rows' names that are numbers."""
+    indexed = table.index is not None and (table.names or len(table.columns) == len(table.rows) + 1)
+    columns = [k for k in table.columns[bool(indexed) :] if k in table.numeric]
+    named_first = len(columns) > 1 and names_rows(table, columns[0], columns[1:])
+    return table.chosen() or columns[named_first:]
+
+
+def names_rows(table: Table, column: int, columns: list[int]) -> bool:
+    """Whether `column` lists the headings of `columns`, each once."""
+    headings = {_key(table.names[k]) for k in columns} if table.names else set()
+    return len(headings) == len(table.rows) and headings == {*map(_key, table.cells(column))}
 
 
 def read_matrix(table: Table, kind: str) -> Instance:
     """Rows are matched to columns by name. An empty cell is a pair that is not given."""
     text, columns = table.text, matrix_columns(table)
-    if fault := size_fault(len(columns)):
+    if fault := size_fault(len(columns) or 1):
         raise text.error(table.rows[0], fault)
     if len(table.rows) != len(columns):
         shape = f"{len(table.rows):,} rows of {len(columns):,}"
@@ -147,24 +172,24 @@ def read_matrix(table: Table, kind: str) -> Instance:
     if len(infinite := np.argwhere(values == -np.inf if kind == "tsp" else np.isinf(values))):
         raise text.unexpected(table.rows[infinite[0, 0]], "finite numbers")
     heads = [table.names[k] for k in columns] if table.names else []
-    labels, first = heads if table.named else None, table.columns[0]
-    if first not in columns and table.choices.columns is None:
-        if TOTAL.match(text.lines[-1]):
-            raise text.unexpected(table.rows[-1], "a row of the matrix, not a total")
-        names = list(table.cells(first))
-        rows = {_key(name): row for row, name in enumerate(names)}
-        if heads and sorted(rows) == sorted(map(_key, heads)):
-            order = [rows[_key(head)] for head in heads]
-            values, labels = values[order], labels and [names[row] for row in order]
-        elif heads and (table.named or first in table.numeric) and not counts_up(names):
+    labels, used = heads if table.named else None, columns
+    others = sorted({*table.columns} - {*columns})
+    if (side := next((k for k in others if names_rows(table, k, columns)), None)) is not None:
+        rows = {_key(name): (row, name) for row, name in enumerate(table.cells(side))}
+        order, names = map(list, zip(*(rows[_key(head)] for head in heads), strict=True))
+        values, labels, used = values[order], labels if counts_up(names) else names, [side, *used]
+    elif (before := [k for k in others if k < columns[0]]) and not table.choices.columns:
+        names, used = list(table.cells(before[-1])), [before[-1], *used]
+        if heads and (table.named or before[-1] in table.numeric) and not counts_up(names):
             cause = f"the rows {','.join(names)[:60]} are not the columns {','.join(heads)[:60]}"
             span = f"{columns[0] + 1}-{columns[-1] + 1}"
             raise text.error(None, f"{cause}; to pair them by place, give --columns {span}")
-        elif not counts_up(names):
-            labels = names
-    notes = table.left_out(columns if table.choices.columns else table.columns)
+        labels = labels if counts_up(names) else names
+    if TOTAL.match(text.lines[-1]):
+        raise text.unexpected(table.rows[-1], "a row of the matrix, not a total")
+    notes = table.left_out(used)
     if gaps := np.count_nonzero(np.isnan(values)):
-        notes.append(f"{gaps:,} empty cell(s) were taken as pairs that are not given")
+        notes.append(f"no value in {counted(int(gaps), 'cell')}: those pairs are absent")
     details = {"source": text.name, "labels": labels, "notes": notes}
     return with_gaps(values, table.choices.directed, "matrix", **details)
 
@@ -172,7 +197,7 @@ def read_matrix(table: Table, kind: str) -> Instance:
 def _key(name: str) -> str:
     """R writes New York as New.York over a column, and 7 as X7."""
     match = PLACEHOLDER.fullmatch(name)
-    return match[1] if match else re.sub(r"[\W_]", ".", name)
+    return match[1] if match else re.sub(r"[\W_]", ".", name.casefold() if len(name) > 2 else name)
 
 
 def point_columns(table: Table) -> list[int]:
@@ -181,7 +206,7 @@ def point_columns(table: Table) -> list[int]:
     if table.named:
         return with_role(table, "x", "y", "z") or with_role(table, "longitude", "latitude")
     columns = [column for column in data_columns(table) if column in table.numeric]
-    return columns[1:] if len(columns) == 3 and table.index == columns[0] else columns
+    return columns[1:] if len(columns) == 3 and index_of(table) == columns[0] else columns
 
 
 def read_points(table: Table, kind: str, format: str = "points") -> Instance:
