@@ -2,10 +2,12 @@ import json
 import re
 
 import pytest
+from amaranth import Fragment
 
 from hopfield_fpga import CoreConfig
 from hopfield_fpga.boards.anchors import anchored, anchors
 from hopfield_fpga.boards.design import Design
+from hopfield_fpga.hw.core import Core
 
 
 def fixed(design, kinds):
@@ -26,6 +28,20 @@ def test_a_tiles_two_rams_lie_by_their_lanes():
     sites = ["X4/Y22/EBR0", "X33/Y22/EBR1", "X33/Y82/EBR1", "X4/Y82/EBR0"]
     assert fixed(Design.of("ulx3s-85f"), kinds) == sites
     assert fixed(Design.of("ecpix5-85f"), kinds) == [None] * 4  # a small core is best kept close
+
+
+@pytest.mark.parametrize("board", ["ulx3s-25f", "ulx3s-85f"])
+def test_every_anchor_names_one_part_of_the_core(board):
+    """Yosys names a cell by its path in the design."""
+
+    def paths(fragment, path):
+        yield path
+        for child, name, _ in fragment.subfragments:
+            yield from paths(child, f"{path}{name}.")
+
+    design = Design.of(board)
+    parts = list(paths(Fragment.get(Core(design.config), None), "core."))
+    assert {sum(part.endswith(anchor.name) for part in parts) for anchor in anchors(design)} == {1}
 
 
 @pytest.mark.parametrize(("neurons", "bits"), [(512, 8), (1024, 2), (700, 4), (1200, 1)])

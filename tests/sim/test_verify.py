@@ -14,7 +14,7 @@ MIRRORED = SMALL | {"weight_load": "triangle"}
 CORES = {
     "odd and folded": CoreConfig(13, 3, lanes=6, replicas=3, learning=True, **MIRRORED),
     "one bit": CoreConfig(21, 1, lanes=8, window=4, **SMALL),
-    "16 bits in a ring": CoreConfig(
+    "16 bits in a shift register": CoreConfig(
         10, 16, lanes=4, window=2, field_memory="registers", learning=True, **SMALL
     ),
     "16 replicas": CoreConfig(70, 2, replicas=16, **MIRRORED),
