@@ -13,7 +13,8 @@ from hopfield_fpga.support.progress import log
 VERILATOR_FLAGS = ["-Wno-WIDTH", "-Wno-CASEINCOMPLETE", "-Wno-fatal", "--x-assign", "fast"]
 LIBRARY_FLAGS = [
     *("--cc", "--exe", "--build", "-j", "0", "-O3", "--prefix", "Vtop", "-o", "design.so"),
-    *("-MAKEFLAGS", "OPT_FAST=-O2"),
+    # Vectorised, the code of a small core runs up to a third slower.
+    *("-MAKEFLAGS", "OPT_FAST=-O2", "-CFLAGS", "-fno-tree-vectorize"),
     *("--x-initial", "fast", "-CFLAGS", "-fPIC -fvisibility-inlines-hidden"),
     # With a libstdc++ of its own it loads whatever NumPy has loaded before it.
     *("-LDFLAGS", "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,-Bsymbolic"),
