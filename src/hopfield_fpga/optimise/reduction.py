@@ -25,6 +25,7 @@ from hopfield_fpga.protocol import Integers
 GAP = 8  # a tier's weakest weight is more than this times any other weight on its neurons
 MARGIN = 3  # a shrunk tier's step is this times all that the rest can add to one field
 UNEVEN_STEPS = 512  # that a tier keeps, if its weights have no step in common
+SHRUNK = "the largest coefficients scaled down"
 
 
 def merge(network: Network) -> Merged:

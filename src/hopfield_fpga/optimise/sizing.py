@@ -84,7 +84,7 @@ def fit(config: CoreConfig, encoding: Encoding, graded: bool) -> Fit:
     ):
         return Fit(encoding, whole=None if exact else network)
 
-    from hopfield_fpga.optimise.reduction import merge, shrink  # SciPy is slow to import
+    from hopfield_fpga.optimise.reduction import SHRUNK, merge, shrink  # SciPy is slow to import
 
     merged = merge(network)
     reduced = replace(encoding, network=merged.network)
@@ -92,7 +92,7 @@ def fit(config: CoreConfig, encoding: Encoding, graded: bool) -> Fit:
         if exact:  # merging has added weights together
             return Fit(encoding, whole=network)
         if shrunk := shrink(merged.network):
-            losses = encoding.loss, "the largest coefficients scaled down"
+            losses = encoding.loss, SHRUNK
             reduced = Encoding(shrunk, loss="; ".join(filter(None, losses)))
     return Fit(reduced, network, merged)
 

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from hopfield_fpga.core.network import Network
+from hopfield_fpga.core.network import Floats, Network
+from hopfield_fpga.optimise.instance import Instance
 from hopfield_fpga.optimise.kinds.maxcut import MaxCut
 from hopfield_fpga.optimise.problem import Attempt, Encoding
 from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers
+
+PENALTIES = 7
 
 
 class Bipartition(MaxCut):
@@ -17,7 +20,18 @@ class Bipartition(MaxCut):
 
     kind = "bipartition"
     maximize = False
-    attempts = 7
+
+    def __init__(self, instance: Instance, maximize: bool | None = None) -> None:
+        from hopfield_fpga.optimise.reduction import SHRUNK, shrink  # SciPy is slow to import
+
+        super().__init__(instance, maximize)
+        weights = instance.couplings(self.sign)
+        self._versions: list[tuple[Floats, str | None]] = [(weights, None)]
+        # A huge edge sets the penalty and the temperatures, and so drowns all the others. The
+        # true weights are tried as well, since the balance may force such an edge to be cut.
+        if shrunk := shrink(Network.trusted(weights)):
+            self._versions.insert(0, (shrunk.weights, SHRUNK))
+        self.attempts = PENALTIES * len(self._versions)
 
     @property
     def effort(self) -> tuple[int, int]:
@@ -25,7 +39,8 @@ class Bipartition(MaxCut):
         return reads // 4 * self.attempts, sweeps // 2
 
     def encode(self, attempt: Attempt) -> Encoding:
-        weights = self.instance.couplings(self.sign)
+        version, strength = divmod(attempt.number, PENALTIES)
+        weights, loss = self._versions[version]
         unit = np.abs(weights).max() or 1.0
         # The larger side always holds a vertex of at most the median degree. A penalty above that
         # makes it cross, so every local minimum of the first attempt is balanced.
@@ -33,10 +48,10 @@ class Bipartition(MaxCut):
         safe = np.floor(np.log2(max(median / unit, 1 / 16))) + 1
         first = min(safe - 2, 0)
         octaves = [safe, (safe + first) // 2, *range(int(first), int(first) - 5, -1)]
-        penalty = unit * 2.0 ** octaves[attempt.number]
+        penalty = unit * 2.0 ** octaves[strength]
         spread = np.sqrt(np.vdot(weights, weights) / self.size)
         schedule = Schedule((max(spread, penalty), 0.4 * max(spread, penalty), 0.08 * spread))
-        return Encoding(Network(weights - penalty * (1 - np.eye(self.size))), schedule)
+        return Encoding(Network(weights - penalty * (1 - np.eye(self.size))), schedule, loss)
 
     def objective(self, solution: Integers) -> float | None:
         balanced = abs(2 * solution.sum() - self.size) <= 1
