@@ -10,6 +10,7 @@ from hopfield_fpga.optimise.schedule import Schedule
 from hopfield_fpga.protocol import Integers
 
 PENALTIES = 7
+HUGE = 64  # times the median edge
 
 
 class Bipartition(MaxCut):
@@ -22,15 +23,17 @@ class Bipartition(MaxCut):
     maximize = False
 
     def __init__(self, instance: Instance, maximize: bool | None = None) -> None:
-        from hopfield_fpga.optimise.reduction import SHRUNK, shrink  # SciPy is slow to import
-
         super().__init__(instance, maximize)
         weights = instance.couplings(self.sign)
         self._versions: list[tuple[Floats, str | None]] = [(weights, None)]
         # A huge edge sets the penalty and the temperatures, and so drowns all the others. The
         # true weights are tried as well, since the balance may force such an edge to be cut.
-        if shrunk := shrink(Network.trusted(weights)):
-            self._versions.insert(0, (shrunk.weights, SHRUNK))
+        sizes = np.abs(instance.edges.weights)
+        if sizes.size and sizes.max() > HUGE * np.median(sizes):
+            from hopfield_fpga.optimise.reduction import SHRUNK, shrink  # SciPy is slow to import
+
+            if shrunk := shrink(Network.trusted(weights)):
+                self._versions.append((shrunk.weights, SHRUNK))
         self.attempts = PENALTIES * len(self._versions)
 
     @property
