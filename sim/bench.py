@@ -28,7 +28,7 @@ class Mismatch(Exception):
 class Bench:
     def __init__(self, dut: Any, job: dict[str, Any]) -> None:
         self.dut, self.model = dut, Ports(CoreConfig(**job["config"]), job["neurons"])
-        self._report_path = job["report"]
+        self._report_path, self._inside = job["report"], job["inside"]
         self.cycles = 0
         self.history: deque[Sample] = deque(maxlen=HISTORY)
         self._probes = Probes(dut, self.model)
@@ -63,7 +63,9 @@ class Bench:
         actual = {name: self._probes.port(name, name in SIGNED) for name in expected}
         self.history.append(Sample(self.cycles, inputs._asdict(), expected, actual))
         differences = [(n, actual[n], value) for n, value in expected.items() if actual[n] != value]
-        if differences := self._probes.differences() + differences:
+        if self._inside:
+            differences = self._probes.differences() + differences
+        if differences:
             name, hardware, model = differences[0]
             raise Mismatch(
                 f"cycle {self.cycles}, {name}: the Verilog has {hardware}, the model {model}"

@@ -1,28 +1,30 @@
 """Builds the bench for one core, runs it under cocotb, and reports the first mismatch."""
 
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.sim.prerequisites import bench_obstacle
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.tools import tool_environment
 from hopfield_fpga.support.cache import cached
 from hopfield_fpga.support.errors import CheckFailed, InputError, one_of, whole_number
-from hopfield_fpga.support.files import replacing
+from hopfield_fpga.support.outputs import Kind, check_outputs
+from hopfield_fpga.support.processes import started
 from hopfield_fpga.support.progress import log, progress_bar
 
 SIMULATORS = {"verilator": "verilator", "icarus": "iverilog"}
 STALL_SECONDS = 300  # a broken design can loop for ever within one cycle
+WAVEFORM, COVERAGE = Kind("waveform", format=".vcd"), Kind("coverage", format=".dat")
+DEFAULT_WAVEFORM, SCRATCH_WAVEFORM = "mismatch.vcd", "history.vcd"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Verdict:
     def __str__(self) -> str:
         if self.mismatch is None:
             return f"{self.cycles_compared:,} cycles compared with the golden model: no mismatch"
-        return f"Mismatch at {self.mismatch}\nWaveform: {self.waveform}"
+        return f"Mismatch at {self.mismatch}\nWaveform: {self.waveform or 'not saved'}"
 
 
 def verify(
@@ -50,14 +52,17 @@ def verify(
     baked_neurons: int | None = None,
     cycles: int = 10_000,
     seed: int = 0,
-    waveform: str | Path = "mismatch.vcd",
+    waveform: str | Path | None = None,
     coverage: str | Path | None = None,
+    inside: bool = True,
 ) -> Verdict:
     """Tours every part of the core, then adds random jobs until `cycles` have been compared.
 
     `verilog` is a design to check in place of a fresh one, and `top` the core's module in it.
     `baked_neurons` is the size of the network that it holds from power-up, if any.
+    `waveform` is the file that a mismatch leaves, by default mismatch.vcd.
     `coverage` is a file for Verilator's line and toggle counts.
+    `inside` compares the sums and states as well as the ports. A flattened design has only ports.
     """
     tool = one_of("simulator", simulator, SIMULATORS)
     if coverage and tool != "verilator":
@@ -70,8 +75,13 @@ def verify(
         "config": asdict(config),
         "cycles": whole_number("cycles", cycles, 0, 2**63),
         "seed": whole_number("seed", seed, 0, 2**64 - 1),
-        "waveform": str(Path(waveform).absolute()),
+        "waveform": SCRATCH_WAVEFORM,
+        "inside": inside,
     }
+    outputs = ((WAVEFORM, waveform), (COVERAGE, coverage))
+    check_outputs([(kind, Path(path)) for kind, path in outputs if path])
+    if obstacle := bench_obstacle():
+        raise CheckFailed(f"the cycle-by-cycle comparison cannot run: {obstacle}")
     design = cached_verilog(config) if verilog is None else verilog
 
     def build(folder: Path) -> None:
@@ -92,10 +102,22 @@ def verify(
     with TemporaryDirectory() as scratch:
         outcome = _runner("test", job | {"program": str(program)}, tool, Path(scratch))
         if coverage:
-            with replacing(coverage) as draft:
-                shutil.copyfile(Path(scratch) / "coverage.dat", draft)
-    mismatch = outcome["mismatch"]
-    return Verdict(outcome["cycles"], mismatch, Path(waveform) if mismatch else None)
+            COVERAGE.write(coverage, (Path(scratch) / "coverage.dat").read_bytes())
+        verdict = Verdict(outcome["cycles"], outcome["mismatch"], None)
+        if verdict.mismatch is None:
+            return verdict
+        return _with_waveform(verdict, Path(scratch) / SCRATCH_WAVEFORM, waveform)
+
+
+def _with_waveform(verdict: Verdict, recorded: Path, path: str | Path | None) -> Verdict:
+    """A waveform that cannot be saved must not hide the mismatch."""
+    path = Path(path or DEFAULT_WAVEFORM)
+    try:
+        WAVEFORM.write(path, recorded.read_bytes())
+    except (InputError, OSError) as error:
+        log.warning("The waveform was not saved. %s", error)
+        return verdict
+    return replace(verdict, waveform=path)
 
 
 def _runner(action: str, job: dict[str, Any], tool: str, work: Path) -> dict[str, Any]:
@@ -109,24 +131,20 @@ def _runner(action: str, job: dict[str, Any], tool: str, work: Path) -> dict[str
     def outcome() -> dict[str, Any]:
         return json.loads(report.read_text()) if report.exists() else {"cycles": 0}
 
-    with transcript.open("w") as output, progress_bar(None, "cycles") as bar:
-        process = subprocess.Popen(
-            command, cwd=work, env=environment, stdout=output, stderr=output, process_group=0
-        )
+    with (
+        transcript.open("w") as output,
+        progress_bar(None, "cycles") as bar,
+        started(command, cwd=work, env=environment, stdout=output, stderr=output) as process,
+    ):
         cycles, moved = 0, time.monotonic()
-        try:
-            while process.poll() is None:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(1)
-                if (reached := outcome()["cycles"]) > cycles:
-                    bar.update(reached - cycles)
-                    cycles, moved = reached, time.monotonic()
-                elif action == "test" and time.monotonic() > moved + STALL_SECONDS:
-                    raise CheckFailed(f"the simulation is stuck after cycle {cycles:,}")
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        while process.poll() is None:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            if (reached := outcome()["cycles"]) > cycles:
+                bar.update(reached - cycles)
+                cycles, moved = reached, time.monotonic()
+            elif action == "test" and time.monotonic() > moved + STALL_SECONDS:
+                raise CheckFailed(f"the simulation is stuck after cycle {cycles:,}")
     if process.returncode if action == "build" else "mismatch" not in outcome():
         tail = transcript.read_text(errors="replace")[-2000:]
         raise CheckFailed(f"the bench failed to {action} under {job['simulator']}:\n{tail}")

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from vcd import VCDWriter
 
-from hopfield_fpga.support.files import replacing
-
 
 class Sample(NamedTuple):
     cycle: int
@@ -20,7 +18,7 @@ def write_waveform(path: Path, samples: Sequence[Sample]) -> None:
     """One nanosecond is one cycle. A port is unknown in the cycles where it means nothing."""
     scopes = Sample._fields[1:]
     names = {(scope, name) for s in samples for scope in scopes for name in getattr(s, scope)}
-    with replacing(path) as draft, draft.open("w") as file:
+    with path.open("w") as file:
         with VCDWriter(file, timescale="1 ns", init_timestamp=samples[0].cycle) as writer:
             variables = {key: writer.register_var(*key, "integer", 64) for key in sorted(names)}
             for sample in samples:

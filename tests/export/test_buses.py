@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cocotb_tools.runner import get_results, get_runner
 
 from hopfield_fpga.sim.tools import run_tool, tool_environment
 
@@ -11,14 +10,15 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize("bus", ["wishbone", "axi4lite"])
 def test_the_public_bus_model_runs_a_job(bus, exported, tmp_path, monkeypatch):
+    cocotb = pytest.importorskip("cocotb_tools.runner")
     monkeypatch.setenv("PATH", tool_environment("iverilog")["PATH"])
     monkeypatch.syspath_prepend(HERE)
     design, top = exported(bus) / "hopfield.v", f"on_{bus}"
-    runner = get_runner("icarus")
+    runner = cocotb.get_runner("icarus")
     runner.build(sources=[design], hdl_toplevel=top, build_dir=tmp_path, build_args=["-g2005"])
     environment = {"DESIGN": str(design), "COCOTB_REWRITE_ASSERTION_FILES": "bus_bench.py"}
     results = runner.test("bus_bench", hdl_toplevel=top, extra_env=environment)
-    assert get_results(results) == (1, 0)
+    assert cocotb.get_results(results) == (1, 0)
 
 
 @pytest.mark.parametrize("bus", ["wishbone", "axi4lite"])

@@ -2,12 +2,13 @@ import re
 import shutil
 from pathlib import Path
 
-import cocotb
 import pytest
 
 from hopfield_fpga import CoreConfig
 from hopfield_fpga.sim.rtl import cached_verilog
 from hopfield_fpga.sim.verify import verify
+
+cocotb = pytest.importorskip("cocotb")
 
 SMALL = {"trace_depth": 20, "sweep_bits": 6}
 MIRRORED = SMALL | {"weight_load": "triangle"}
@@ -23,6 +24,12 @@ CORES = {
     ),
 }
 TINY = CoreConfig.preset("icestick", neurons=4, lanes=4)
+
+
+def with_a_broken_adder(block):
+    design = cached_verilog(TINY)
+    module = re.search(rf"module hopfield__{block}\(.*?endmodule", design, re.DOTALL)[0]
+    return design.replace(module, module.replace(" + ", " - ", 1))
 
 
 @pytest.mark.parametrize("name", CORES)
@@ -51,12 +58,24 @@ def test_it_matches_on_icarus(tmp_path):
     ("block", "signal"), [("accumulators__bank0", "W s of neuron"), ("energy", "monitor_energy")]
 )
 def test_a_broken_adder_is_named_and_leaves_a_waveform(block, signal, tmp_path):
-    design = cached_verilog(TINY)
-    module = re.search(rf"module hopfield__{block}\(.*?endmodule", design, re.DOTALL)[0]
-    broken = design.replace(module, module.replace(" + ", " - ", 1))
+    broken = with_a_broken_adder(block)
     verdict = verify(TINY, simulator="icarus", verilog=broken, waveform=tmp_path / "m.vcd")
     assert verdict.mismatches == 1
     assert re.match(
         rf"cycle \d+, {signal}.*the Verilog has -?\d+, the model -?\d+", verdict.mismatch
     )
     assert "monitor_flip" in verdict.waveform.read_text()
+
+
+def test_a_foreign_waveform_is_kept_and_hides_nothing(tmp_path, monkeypatch, hopfield):
+    monkeypatch.chdir(tmp_path)
+    (theirs := Path("mismatch.vcd")).write_text("from another simulator")
+    assert "left alone" in hopfield("verify", "--waveform", theirs, status=2)
+    assert verify(TINY, simulator="icarus", cycles=0).mismatch is None
+    verdict = verify(TINY, simulator="icarus", verilog=with_a_broken_adder("energy"))
+    assert verdict.mismatch and verdict.waveform is None
+    assert theirs.read_text() == "from another simulator"
+    theirs.unlink()
+    for _ in range(2):  # our own is replaced
+        verdict = verify(TINY, simulator="icarus", verilog=with_a_broken_adder("energy"))
+        assert verdict.waveform == theirs

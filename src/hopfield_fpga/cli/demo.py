@@ -1,6 +1,7 @@
 """`hopfield demo`: generate a core, verify it, and recall noisy letters on the RTL."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from hopfield_fpga.cli.recall import pixel_symbols, result_rows
 from hopfield_fpga.cli.report import Report
@@ -10,6 +11,7 @@ from hopfield_fpga.memory.font import letters
 from hopfield_fpga.memory.recalling import Recall, recall
 from hopfield_fpga.memory.text_art import draw
 from hopfield_fpga.memory.training import train
+from hopfield_fpga.sim.prerequisites import bench_obstacle
 from hopfield_fpga.support.progress import log
 
 WORD = "HOPFIELD"
@@ -27,18 +29,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     from hopfield_fpga.hw.lib.verilog import core_verilog
-    from hopfield_fpga.sim.verify import verify
 
     stored = letters(WORD)
     cues = stored.noisy(NOISE, args.seed)
     log.info("1. Generating a core: %s", CORE)
     log.info("   %s lines of Verilog", f"{len(core_verilog(CORE).splitlines()):,}")
-    log.info("2. Comparing it with the golden model on every clock cycle")
-    verdict = verify(CORE, cycles=10_000)
-    data = {"cycles_compared": verdict.cycles_compared, "mismatches": verdict.mismatches}
-    if verdict.mismatches:
-        return Report(str(verdict), data, failed=True)
-    log.info("   %s", verdict)
+    obstacle = bench_obstacle()
+    check = _compare_replies(obstacle) if obstacle else _compare_cycles()
+    if check.failed:
+        return check
+    log.info("   %s", check.text)
     log.info("3. Storing the letters %s by the projection rule", WORD)
     memory = train(stored, "projection", weight_bits=CORE.weight_bits)
     log.info("4. Recalling them from %.0f%% noise on the simulated RTL", 100 * NOISE)
@@ -50,10 +50,39 @@ def run(args: Namespace) -> Report:
         *(line for first in range(0, len(WORD), ABREAST) for line in _panel(done, first)),
         f"\n{recalled} of {len(WORD)} letters recalled exactly.",
         str(device.cost),
+        *([f"\n{check.data['left_out']}."] if obstacle else []),
         "\nNext: hopfield train, recall, solve, generate or build (each has --help).",
     ]
     results = {"recalled": recalled, "results": result_rows(done), "cycles": device.cost.cycles}
-    return Report("\n".join(lines), data | results)
+    return Report("\n".join(lines), check.data | results)
+
+
+def _compare_cycles() -> Report:
+    from hopfield_fpga.sim.verify import verify
+
+    log.info("2. Comparing it with the golden model on every clock cycle")
+    verdict = verify(CORE, cycles=10_000)
+    data = {"cycles_compared": verdict.cycles_compared, "mismatches": verdict.mismatches}
+    return Report(str(verdict), data | {"left_out": None}, failed=verdict.mismatches > 0)
+
+
+def _compare_replies(obstacle: str) -> Report:
+    """The same commands on the `rtl` backend, which needs no cocotb."""
+    from hopfield_fpga.doctor.tour import compare
+    from hopfield_fpga.sim.rtl import RtlTransport
+
+    log.info("2. Comparing its replies with the golden model's, though not every clock cycle")
+    with closing(RtlTransport(CORE)) as core:
+        tour = compare(core)
+    failed = tour.difference is not None
+    data = {
+        "cycles_compared": 0,
+        "words_compared": tour.words_compared,
+        "mismatches": int(failed),
+        "left_out": f"The comparison on every clock cycle was left out: {obstacle}",
+    }
+    passed = f"{tour.words_compared:,} reply words compared with the golden model: no mismatch"
+    return Report(f"Mismatch at {tour.difference}" if failed else passed, data, failed)
 
 
 def _panel(done: Recall, first: int) -> list[str]:

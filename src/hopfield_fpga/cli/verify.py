@@ -8,7 +8,8 @@ from hopfield_fpga.cli.options import add_core_options, chosen_core, overrides
 from hopfield_fpga.cli.report import Report
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.export.block import read_block
-from hopfield_fpga.sim.verify import SIMULATORS, verify
+from hopfield_fpga.sim.verify import DEFAULT_WAVEFORM, SIMULATORS, WAVEFORM, verify
+from hopfield_fpga.support.outputs import check_outputs
 from hopfield_fpga.support.progress import log
 
 
@@ -18,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cycles", type=int, default=10_000, help="compare at least this many")
     parser.add_argument("--seed", type=int, default=0, help="of the commands and the stalls")
     parser.add_argument(
-        "--waveform", type=Path, default="mismatch.vcd", metavar="FILE", help="left by a mismatch"
+        "--waveform", type=Path, metavar="FILE", help=f"left by a mismatch ({DEFAULT_WAVEFORM})"
     )
     add_core_options(parser)
 
@@ -31,6 +32,7 @@ def _claimed_core(args: Namespace) -> CoreConfig:
 
 
 def run(args: Namespace) -> Report:
+    check_outputs([(WAVEFORM, args.waveform)], inputs=[args.verilog, args.config])
     options = {name: getattr(args, name) for name in ("simulator", "cycles", "seed", "waveform")}
     if args.verilog:
         from hopfield_fpga.export.checking import verify_file

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import PackageNotFoundError
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from hopfield_fpga.boards import toolchain
 from hopfield_fpga.boards.flash import SOURCES, locate
 from hopfield_fpga.link.ports import DENIED, bridge_ports
 from hopfield_fpga.sim import tools
+from hopfield_fpga.sim.prerequisites import bench_obstacle
 from hopfield_fpga.support.cache import cache_root
 from hopfield_fpga.support.errors import CheckFailed
 
@@ -31,6 +32,7 @@ def examine(prepare: bool = False) -> list[Check]:
         "cache": _cache,
         **{tool: partial(_builder, tool, prepare) for tool in toolchain.PACKAGES},
         **{tool: partial(_simulator, tool, prepare) for tool in tools.PACKAGES},
+        "cocotb": _cocotb,
         **{tool: partial(_programmer, tool) for tool in SOURCES},
         **({port: partial(_port, port) for port in bridge_ports()} or {"board": _no_board}),
     }
@@ -67,6 +69,12 @@ def _simulator(tool: str, prepare: bool) -> tuple[str, str]:
     if path := shutil.which(tool) or next(cache_root().glob(f"tools/*/bin/{tool}"), None):
         return OK, str(path)
     return ABSENT, "downloaded on first use, or now with --prepare"
+
+
+def _cocotb() -> tuple[str, str]:
+    if obstacle := bench_obstacle():
+        return ABSENT, f"only `verify` needs it: {obstacle}"
+    return OK, f"cocotb {version('cocotb')}, with Python's shared library"
 
 
 def _programmer(tool: str) -> tuple[str, str]:
