@@ -15,9 +15,9 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-SEEDS, RUNS = 2000, 7
-PROBLEM = "from hopfield_fpga.optimise.readers import read_instance as read"
-PATTERNS = "from hopfield_fpga import read_patterns as read"
+SEEDS, RUNS = 2000, 5
+PROBLEM = "import hopfield_fpga as h; h.read_problem('maxcut', {!r})"
+PATTERNS = "import hopfield_fpga as h; h.read_patterns({!r})"
 
 
 def refusals() -> None:
@@ -32,7 +32,7 @@ def refusals() -> None:
 
 def seconds(source: Path, file: Path) -> float | None:
     """None if the file is refused."""
-    code = f"{PATTERNS if 'patterns' in file.parts else PROBLEM}; read({str(file)!r})"
+    code = (PATTERNS if "patterns" in file.parts else PROBLEM).format(str(file))
     environment = os.environ | {"PYTHONPATH": str(source), "OPENBLAS_NUM_THREADS": "1"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)

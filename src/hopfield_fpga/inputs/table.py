@@ -1,15 +1,18 @@
 """A table: its separator, title, header and columns, each found by a rule."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
-from statistics import mode
+from typing import TypeVar
 
 from hopfield_fpga.core.network import Floats
 from hopfield_fpga.inputs.text import BLANK, DECIMAL_COMMAS, Text, is_number, value_of, words
+
+T = TypeVar("T")
 
 MOST_TITLE_LINES = 20
 MOST_CELLS = 2**25 + 2**22
@@ -18,6 +21,10 @@ PLACEHOLDER = re.compile(r"(?:[VvX]|[Vv]ar|[Cc]ol(?:umn)? ?)?(\d+)")
 INDEX_NAME = re.compile(r"|unnamed: ?\d+|index|idx|row ?names?|#|no\.?|nr\.?", re.IGNORECASE)
 NAMES_HEADING = re.compile(r"name|city|label|node|id|index", re.IGNORECASE)
 FLOAT_STYLE = re.compile(r"-?\d+[.,](0+|\d{6,}.*)")
+
+
+def commonest(values: Iterable[T]) -> T:
+    return Counter(values).most_common(1)[0][0]
 
 
 def counts_up(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
@@ -63,7 +70,7 @@ class Table:
         _check_comments(text, is_known)
         self.is_known, self.choices = is_known, text.choices
         top = [text.split(line) for line in text.lines[:SAMPLE_ROWS]]
-        self.width = mode(map(len, reversed(top)))  # a tie goes to the later rows
+        self.width = commonest(map(len, reversed(top)))  # a tie goes to the later rows
         if self.width * len(text.lines) > MOST_CELLS:
             raise text.error(None, f"the table has more than {MOST_CELLS:,} cells")
         start = 0

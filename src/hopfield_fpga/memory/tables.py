@@ -4,13 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mode
 
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
 from hopfield_fpga.inputs import counted
-from hopfield_fpga.inputs.table import Table
+from hopfield_fpga.inputs.table import Table, commonest
 from hopfield_fpga.inputs.text import Text, is_number, value_of, words
 from hopfield_fpga.memory.patterns import Patterns, Shape, as_patterns
 from hopfield_fpga.support.errors import InputError
@@ -88,7 +87,7 @@ def _pixel_columns(table: Table, shape: Shape | None) -> list[int]:
         spare.add(table.index)
     if table.named:
         families = {k: re.sub(r"\d+", "0", table.names[k]) for k in table.columns}
-        usual = mode(families.values())
+        usual = commonest(families.values())
         odd = {k for k in families if families[k] != usual}
         spare |= odd if "0" in usual and 3 * len(odd - spare) <= len(families) - 2 else set()
         spare |= {k for k in table.columns if table.names[k] == "y" and "x" not in table.names}
