@@ -61,6 +61,7 @@ def test_windows_text(text):
         "1\t2\t3\n1 3\t5\n2\t3\t4\n",
         ",a,b,c\na,-,3,5\nb,,-,4\nc,,,-\n",
         "a,b,c,name,remark\n3,0,4,b,\n0,3,5,a,far\n5,4,0,c,\n",
+        "3 3\na b 3\na c 5\nb c 4\n",
         "3 3\n0 1 3\n0 2 5\n1 2 4\n",
         "3 3 1\n2 3 3 5\n1 3 3 4\n1 5 2 4\n",  # METIS
     ],
@@ -74,6 +75,7 @@ def test_one_triangle(saved, kind, content):
     ("content", "option", "choice", "weights"),
     [
         ("person,friend\nann,bob\nbob,cy\n", "--header", {"header": True}, [1, 1]),
+        ("3 2\n10 20\n20 30\n", "--header", {"header": True}, [1, 1]),
         ("0,1\n1,2\n", "--no-header", {"header": False}, [1, 1]),
         ("u,v,score\n1,2,5\n2,3,6\n", "--columns u,v,score", {"columns": "u,v,score"}, [5, 6]),
         ("u,v,cost,length\n1,2,5,7\n", "--columns u,v,length", {"columns": [1, 2, 4]}, [7]),

@@ -110,7 +110,9 @@ class Table:
         filled = [*filter(None, cells)] or [""]
         if value_of(filled[0]) is not None:  # a number is a title only if it counts the rows
             count = len(self.text.lines) - row - 1
-            return filled == [str(count)] and min(count, self.width) > 1
+            over_names = len(filled) == 2 and not any(is_number(other[0]) for other in below)
+            alone = len(filled) == 1 < min(count, self.width)
+            return filled[-1] == str(count) and (alone or over_names)
         if len(filled) == 1:
             return self.width > 1 or is_number(below[-1][0])
         if self._has_known_names(cells, below) or self._is_short(cells, below):

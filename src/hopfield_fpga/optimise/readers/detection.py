@@ -29,7 +29,8 @@ MATRIX: Reading = {"format": "matrix"}
 POINTS: Reading = {"format": "points"}
 GLOBE: Reading = {"format": "globe"}
 
-# What a format's own marks look like, near the start of a file.
+# What a format's own marks look like, near the start of a file. A phrase names a kind of
+# file that we do not read.
 MARKS = {
     "mtx": BANNER.pattern,
     "graphml": r"<graphml\b",
@@ -58,8 +59,9 @@ def readings(text: Text, kind: str) -> list[Reading]:
         return [{"format": text.choices.format}]
     later = (line for line in text.file_lines[30:2000] if not line[:1].isdigit())
     start = "\n".join(line[:5000] for line in [*text.file_lines[:30], *later])[:100_000]
-    for format, marks in MARKS.items() if re.search(r"[A-Za-z]{2}|[{[<]", start) else ():
-        if re.search(marks, start, re.IGNORECASE | re.MULTILINE):
+    has_marks = re.search(r"[A-Za-z]{2}|[{[<]", start)  # bare numbers need none of the searches
+    for format, marks in MARKS.items():
+        if has_marks and re.search(marks, start, re.IGNORECASE | re.MULTILINE):
             if " " in format:
                 raise text.error(None, f"this is {format}")
             return [{"format": format}]
@@ -94,6 +96,9 @@ def _with_counts(text: Text, kind: str) -> list[Reading]:
     if (2 * edges < len(rows) and not bare_mtx) or (kind == "tsp" and len(first) == 2):
         return []
     ids = text.numbers(rows, len(first), [0, 1])
+    if edges == len(rows) and ids.max() > size == len(np.unique(ids)) and len(first) == 2:
+        cause = "this line may count the vertices and edges: give --header if so, or --no-header"
+        raise text.error(header, cause)
     if not 0 <= ids.min() <= ids.max() <= size or (ids % 1).any() or not first[-1].isdecimal():
         return []
     no_edge = (len(first) == 2 and size == edges) or edges > ids.max() + 1  # a loop, or a stranger
@@ -149,9 +154,8 @@ def _as_matrix(table: Table, kind: str) -> tuple[list[Reading], bool]:
     names = [table.names[k] for k in columns] if table.named else []
     weighted = any(role(name) == "weight" for name in names if len(name) > 1)
     listed = len(names) < 4 and (weighted or [*map(role, names[:2])] == ["source", "target"])
-    if listed or is_known(
-        [name for name in table.names if len(name) > 2 or name.lower() in ("id", "to")]
-    ):
+    long_names = [name for name in table.names if len(name) > 2 or name.lower() in ("id", "to")]
+    if listed or is_known(long_names):
         return [], False
     values = np.nan_to_num(table.numbers(columns, missing=True))
     hollow = not values.diagonal().any()
