@@ -17,6 +17,7 @@ from hopfield_fpga.hw.link.system import System
 from hopfield_fpga.link.frames import BOARD_START, Decoder, Flag, wire_bytes
 from hopfield_fpga.protocol import Opcode
 from hopfield_fpga.sim.emulator import TOP, Emulator, SimulatedBoard
+from hopfield_fpga.sim.stimulus import Stimulus
 
 CORE = CoreConfig.preset("icestick", neurons=8, lanes=4)
 
@@ -131,3 +132,12 @@ def test_the_measurements_find_a_known_clock_and_rate(bits, monkeypatch):
     monkeypatch.setattr(speeds, "perf_counter", lambda: core.now)
     assert speeds.link_bytes_per_second(core) == pytest.approx(core.BYTES_PER_SECOND, rel=0.02)
     assert speeds.clock_hz(core) == pytest.approx(core.HZ, rel=0.001)
+
+
+@pytest.mark.parametrize("preset", ["icebreaker-512", "ulx3s-25f-learning", "ulx3s-25f-continuous"])
+def test_the_tour_does_not_depend_on_what_the_core_held_before(preset):
+    used = Core(CoreConfig.preset(preset), baked_neurons=7)
+    for scene in Stimulus(used, seed=1).marathon(sweeps=3):
+        used.answer(scene.words)
+    used.machine.weights[:] = 1
+    assert tour.compare(used).difference is None
