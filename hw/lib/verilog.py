@@ -1,7 +1,9 @@
 """Amaranth components as tidy, reproducible Verilog."""
 
+import gc
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from amaranth import Value
 from amaranth.back import verilog
@@ -28,11 +30,26 @@ def flat_ports(component: wiring.Component) -> Iterator[tuple[str, wiring.Member
 
 def to_verilog(component: wiring.Component, name: str) -> str:
     ports = {port: (value, None) for port, _, value in flat_ports(component)}
-    text = verilog.convert(component, name, ports=ports, emit_src=False, strip_internal_attrs=True)
+    with _no_garbage_collection():
+        text = verilog.convert(
+            component, name, ports=ports, emit_src=False, strip_internal_attrs=True
+        )
     text = re.sub(rf"\\({name}\.[\w.]+) ", lambda path: path[1].replace(".", "__"), text)
     # A line for each word of a large blank memory would be most of the file, and slow every tool.
     text = _ZEROED_MEMORY.sub(_zeroing_loop, _without_twins(_EMPTY_WIRE.sub("", text)))
     return _REPEATED_BIT.sub(lambda run: f"{{{run[0].count(',') + 1}{{{run[1]}}}}}", tidy(text))
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large design is millions of live objects. Searching them would take most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _without_twins(text: str) -> str:
