@@ -25,7 +25,7 @@ VERBS = {
     "capacity": "measure how many patterns each rule stores",
     "explore": "sweep configurations through place and route",
     "boards": "list the boards and the cores that fit them",
-    "doctor": "check the tools",
+    "doctor": "check the tools, or test a flashed board",
 }
 WRITERS = ("generate", "verify", "train", "recall", "solve", "build", "capacity", "explore")
 FORCE_HELP = "replace files that were edited, or that hopfield did not write"
