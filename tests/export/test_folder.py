@@ -129,7 +129,7 @@ def test_only_a_core_of_the_same_name_is_replaced(tiny, tmp_path, monkeypatch):
     (tmp_path / "notes.txt").write_text("mine")
     generate(tmp_path, tiny)
     before = contents(tmp_path)
-    with pytest.raises(InputError, match="this is the core .hopfield., not .other."):
+    with pytest.raises(InputError, match="this is the core 'hopfield', not 'other'"):
         generate(tmp_path, tiny, name="other")
 
     def fill_the_disk(path, data, write=Path.write_bytes):
