@@ -61,6 +61,13 @@ def test_windows_text(text):
         "1\t2\t3\n1 3\t5\n2\t3\t4\n",
         ",a,b,c\na,-,3,5\nb,,-,4\nc,,,-\n",
         "a,b,c,name,remark\n3,0,4,b,\n0,3,5,a,far\n5,4,0,c,\n",
+        "row,source,target,weight\n0,a,b,3\n1,a,c,5\n2,b,c,4\n",
+        "007,07,3\n007,7,5\n07,7,4\n",
+        "01 02 3\n01 03 5\n02 03 4\n",
+        "1 2 3\n1.0 3 5\n2 3.0 4\n",
+        "007 07 {'weight': 3}\n007 7 {'weight': 5}\n07 7 {'weight': 4}\n",
+        "Ayr\t\tElgin\t3\nAyr\t\tOban\t5\nElgin\tOban\t4\n",
+        "a,Total,3\na,c,5\nTotal,c,4\n",
         "3 3\na b 3\na c 5\nb c 4\n",
         "3 3\n0 1 3\n0 2 5\n1 2 4\n",
         "3 3 1\n2 3 3 5\n1 3 3 4\n1 5 2 4\n",  # METIS
@@ -76,6 +83,10 @@ def test_one_triangle(saved, kind, content):
     [
         ("person,friend\nann,bob\nbob,cy\n", "--header", {"header": True}, [1, 1]),
         ("3 2\n10 20\n20 30\n", "--header", {"header": True}, [1, 1]),
+        ("0,1,2,7\n1,2,3,8\n2,2,4,9\n", "--columns", {"columns": "2-4"}, [7, 8, 9]),
+        ("ann 31\nbob 45\n", "--columns 1,2", {"columns": "1,2"}, [1, 1]),
+        ("who,age\nann,31\nbob,45\n", "--columns who,age", {"columns": "who,age"}, [1, 1]),
+        (",2,3\n2,,4\n3,4,\n", "--no-header", {"header": False, "format": "matrix"}, [2, 3, 4]),
         ("0,1\n1,2\n", "--no-header", {"header": False}, [1, 1]),
         ("u,v,score\n1,2,5\n2,3,6\n", "--columns u,v,score", {"columns": "u,v,score"}, [5, 6]),
         ("u,v,cost,length\n1,2,5,7\n", "--columns u,v,length", {"columns": [1, 2, 4]}, [7]),
@@ -100,6 +111,16 @@ def test_the_option_in_a_refusal_settles_it(saved, content, option, choice, weig
     [
         ("5\n", "two vertices"),
         ('{"a": 1}', "this is JSON"),
+        ("[[0, 1], [1, 0]]", "this is JSON"),
+        ("neurons = 64\nlanes = 8\n", "line 1: '=' is not the name of a vertex"),
+        ("a: 1\nb: 2\n", "line 1: 'a:' is not the name of a vertex"),
+        ("a -> b\nb -> c\n", "line 1: '->' is not the name of a vertex"),
+        ("from,to\n-,-\na,b\nb,c\n", "line 2: '-' is not the name of a vertex"),
+        ("from,to,cost\na,b,3\nb,c,4\nTotal,all,7\n", "line 4: 'Total' looks like a total"),
+        ('from,to,note\na,b,"far\naway"\nb,c,\n', "line 2: a quoted cell holds a line break"),
+        ("7\n1 2 3\n2 3 4\n", "line 1: a number stands alone"),
+        ("0\n3 0\n5 4 0\n", "the rows form a triangle"),
+        (b"PK\3\4" + bytes(26) + b"PK\5\6" + bytes(18), "a zip or .npz archive"),
         ("<html>\n<body>", "XML or HTML"),
         ("*Vertices 2\n1 a\n2 b\n", "Pajek"),
         (b"\x89PNG\r\n", "a picture"),
@@ -122,6 +143,15 @@ def test_what_was_read_is_said(saved, hopfield, caplog):
     file = saved("p0,p1,p2,p3,class\n1,0,0,1,7\n")
     hopfield("train", file, "-o", file.with_suffix(".net"))
     assert "Read 1 pattern of 4 pixels; labels from the column `class`" in caplog.text
+
+
+def test_a_matrix_as_numpy_prints_it(saved):
+    assert read_problem("tsp", saved(str(np.array(TRIANGLE)))).instance.matrix.tolist() == TRIANGLE
+
+
+def test_an_array_of_cities():
+    cities = np.array([[0, 0], [3, 0], [3, 4]])
+    assert read_problem("tsp", cities).instance.matrix.tolist() == TRIANGLE
 
 
 def test_a_quarter_of_the_globe(saved):
@@ -177,6 +207,8 @@ def test_frames():
         "0,1,2,3,y\n1,0,0,1,0\n0,1,1,1,1\n1,1,0,0,0\n",
         "p3,p2,p1,p0,is_cat\n1,0,0,1,0\n1,1,1,0,1\n0,0,1,1,0\n",
         "a,b,class_id,c,d\n16,0,3,0,16\n0,16,90,16,16\n16,16,5,0,0\n",
+        "a,b,c,d,label\n-,-,-,-,-\n1,0,0,1,7\n0,1,1,1,8\n1,1,0,0,9\n",
+        "name;a;b;c;d\nunit;-;-;-;-\nx;1;0;0;1\ny;0;1;1;1\nz;1;1;0;0\n",
         "[[1 0 0 1]\n [0 1 1 1]\n [1 1 0 0]]\n",
         "1.000;0.000;0.000;1.000\n0.000;1.000;1.000;1.000\n1.000;1.000;0.000;0.000\n",
         "1\t0\t0\t1\n0\t1\t1\t1\n1\t1\t0\t0\n".encode("utf-16"),

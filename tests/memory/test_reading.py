@@ -160,6 +160,7 @@ def test_a_saved_result_reads_back(tmp_path, name):
         ("a.csv", "1,0,1\n1,255,1\n", "line 2: .*holds 255"),
         ("a.csv", "#DIV/0!,0,1\n1,0,1\n", "line 1: '#DIV/0!'"),
         ("a.csv", "1,0,1\nl,O,1\n1,1,0\n", "line 2: 'l'"),
+        ("a.csv", "name,a,b,c\nx,1,0,0\ny,0,1,0\nTotal,1,1,0\n", "line 4: 'Total' looks like"),
         ("a.csv", "1," * 70_000, "line 1: longer"),
         ("a.npy", npy(np.array([{}], object)), "not a whole .npy"),
         ("a.npy", npy(np.ones(4)).replace(b"(4,), }" + b" " * 9, b"(9999999999,), }"), "whole"),

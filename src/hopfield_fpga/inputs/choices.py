@@ -28,6 +28,19 @@ class Choices:
         listed = self.columns.split(",") if isinstance(self.columns, str) else self.columns or ()
         return [str(column).strip() for column in listed]
 
+    @property
+    def are_for_a_table(self) -> bool:
+        return self.header is not None or self.columns is not None
+
+    def as_options(self) -> str:
+        """Those that tell one reading of a file from another, as the command line takes them."""
+        options = [f"--format {self.format}"]
+        if self.columns is not None:
+            options.append(f"--columns {','.join(self.column_list)}")
+        if self.header is not None:
+            options.append("--header" if self.header else "--no-header")
+        return " ".join(options)
+
     def allow(self, what: str, *names: str) -> None:
         """Refuses any other choice, which would be ignored."""
         if idle := [n for n, value in vars(self).items() if value is not None and n not in names]:

@@ -9,7 +9,7 @@ from hopfield_fpga.core.config import MAX_NEURONS
 from hopfield_fpga.inputs import counted
 from hopfield_fpga.inputs.choices import Choices
 from hopfield_fpga.inputs.files import parsing, read_file
-from hopfield_fpga.inputs.text import MOST_LINE_LENGTH, Text
+from hopfield_fpga.inputs.text import Text
 from hopfield_fpga.memory import images
 from hopfield_fpga.memory.folders import pattern_files
 from hopfield_fpga.memory.patterns import Patterns, Shape, as_patterns, check_size, describe, joined
@@ -83,8 +83,7 @@ def _read(
         return as_patterns(found, shape, threshold)
     if is_table(found):
         return read_table(found, shape, threshold)
-    if found.too_long or len(found.file_lines) > MAX_ART_LINES:
-        raise InputError(
-            f"text art may hold {MAX_ART_LINES:,} lines of {MOST_LINE_LENGTH:,} symbols"
-        )
+    found.check_line_lengths()
+    if len(found.file_lines) > MAX_ART_LINES:
+        raise InputError(f"text art may hold {MAX_ART_LINES:,} lines")
     return read_text_art(found.content.replace("\N{NO-BREAK SPACE}", " ").splitlines(), shape, ink)

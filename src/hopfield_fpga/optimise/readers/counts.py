@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
-from hopfield_fpga.inputs.text import Text, is_number, words
+from hopfield_fpga.inputs.cells import is_number, words
+from hopfield_fpga.inputs.text import Text
 from hopfield_fpga.optimise.instance import size_fault
 from hopfield_fpga.protocol import Integers
 
@@ -31,7 +32,7 @@ def size_at(text: Text, row: int, word: str) -> int:
 def check_count(text: Text, header: int | None, promised: int, found: int, what: str) -> None:
     if found != promised:
         cause = f"the header promises {promised:,} {what}, but there are {found:,}"
-        raise text.error(header, cause + ": the file is cut off" * (found < promised))
+        raise text.error(header, f"{cause}: the file is cut off" if found < promised else cause)
 
 
 def ids(text: Text, rows: Sequence[int], table: Floats, first: int, size: int) -> Integers:

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from hopfield_fpga.inputs.text import BLANK, Text, words
+from hopfield_fpga.inputs.cells import words
+from hopfield_fpga.inputs.text import BLANK, Text
 from hopfield_fpga.optimise.instance import Instance, Links, summed
 from hopfield_fpga.optimise.readers.counts import check_count, count_at, ids, size_at
 

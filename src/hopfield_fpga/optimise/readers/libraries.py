@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -13,21 +13,30 @@ import numpy as np
 
 from hopfield_fpga.core.network import real_array
 from hopfield_fpga.inputs.choices import Choices
-from hopfield_fpga.inputs.files import MOST_PARSED_BYTES, parsing
-from hopfield_fpga.inputs.text import Text
-from hopfield_fpga.optimise.instance import QUADRATIC, Instance, size_fault, summed
-from hopfield_fpga.optimise.readers.columns import role, weight_among
-from hopfield_fpga.optimise.readers.tables import from_edges
+from hopfield_fpga.inputs.files import parsing
+from hopfield_fpga.inputs.text import MOST_PARSED_BYTES, Text
+from hopfield_fpga.optimise.instance import QUADRATIC, Instance, Links, size_fault, summed
+from hopfield_fpga.optimise.readers.detection import MARKS
+from hopfield_fpga.optimise.readers.links import differ_by_zeros, from_links
+from hopfield_fpga.optimise.readers.roles import role, weight_among
+from hopfield_fpga.optimise.readers.tables.layouts import read_table
+from hopfield_fpga.protocol import Integers
 from hopfield_fpga.support.errors import InputError
 
-VARTYPE = re.compile(r"^[ \t]*#.*?vartype\s*[:=]\s*(SPIN|BINARY)", re.IGNORECASE | re.MULTILINE)
+LISTS = ("adjlist", "edge-attributes")  # their lines follow the rules of any edge list
 
 
-def read_graph(text: Text, format: str, kind: str) -> Instance:
+def read_library_format(text: Text, format: str, kind: str) -> Instance:
+    if format == "dimod":
+        return _read_model(text, kind)
+    return _read_coo(text, kind) if format == "coo" else _read_graph(text, format, kind)
+
+
+def _read_graph(text: Text, format: str, kind: str) -> Instance:
     import networkx
 
     content = _parsable(text)
-    if format in ("adjlist", "edge-attributes"):  # the parsers are slow, so the size comes first
+    if format in LISTS:  # the parsers are slow, so the size comes first
         declared = len({re.split(r"[\s,;]", line, maxsplit=1)[0] for line in text.lines})
     else:
         declared = len(re.findall(r"<node\s|\bnode\s*\[", content))
@@ -64,31 +73,44 @@ def from_graph(
     graph: Any, kind: str, choices: Choices, source: str = "the graph", format: str = "networkx"
 ) -> Instance:
     """An edge's attributes follow the rules of a table's columns. A missing weight is 1."""
-    edges, default = list(graph.edges(data=True)), graph.graph.get("edge_default", {})
-    kept = {name for *_, data in edges for name, value in data.items() if isinstance(value, Real)}
-    names = {str(name): name for *_, data in edges for name in data}
-    numeric = sorted(name for name in names if names[name] in kept or role(name) == "weight")
+    edges = [(one, other, _named(data)) for one, other, data in graph.edges(data=True)]
+    name, unused = _weight_attribute([data for *_, data in edges], kind, choices, source)
+    default = graph.graph.get("edge_default", {}).get(name, 1)
+    weights = real_array(f"{source}: the edge weights", [e[2].get(name, default) for e in edges])
+    labels, ends, is_list = list(graph), [edge[:2] for edge in edges], format in LISTS
+    are_numbered = is_list and all(re.fullmatch(r"\d{1,18}", label) for label in labels)
+    if are_numbered and not differ_by_zeros(labels):
+        labels, ends = sorted(set(map(int, labels))), [tuple(map(int, pair)) for pair in ends]
+    directed = choices.directed
+    if directed is None and not is_list:
+        directed = graph.is_directed()
+    links = Links(_places(labels, ends), weights, directed)
+    instance = from_links(source, format, labels, links, kind, weighted=bool(name) or not is_list)
+    if not is_list and not graph.is_directed():
+        instance = replace(instance, matrix=summed(len(labels), links))
+    if unused:
+        instance.notes.append(f"left out the attribute(s) {','.join(unused)[:200]}")
+    return replace(instance, origin=f"weights from the attribute `{name}`" if name else "")
+
+
+def _named(attributes: Mapping[Any, Any]) -> dict[str | None, Any]:
+    return {str(name): value for name, value in attributes.items()}
+
+
+def _weight_attribute(
+    edges: list[dict[Any, Any]], kind: str, choices: Choices, source: str
+) -> tuple[str | None, list[str]]:
+    """The attribute that holds the weights, if any, and the other attributes of numbers."""
+    names = {name for data in edges for name in data}
+    numeric = {name for data in edges for name, value in data.items() if isinstance(value, Real)}
+    numeric |= {name for name in names if role(name) == "weight"}
     if choices.columns is None:
-        name = weight_among(source, "source,target", numeric, kind)
-    elif (name := [*choices.column_list[2:], None][0]) and name not in names:
-        raise InputError(f"{source}: no edge has the attribute {name!r}")
-    values = [data.get(names.get(name or ""), default.get(name, 1)) for *_, data in edges]
-    listed = format in (
-        "adjlist",
-        "edge-attributes",
-    )  # their lines follow the rules of any edge list
-    weights = real_array(f"{source}: the edge weights", values) if name or not listed else None
-    ends = [edge[:2] for edge in edges]
-    directed = choices.directed if listed or choices.directed is not None else graph.is_directed()
-    if listed and all(vertex.isdecimal() and len(vertex) < 19 for vertex in graph):
-        ends = [(int(one), int(other)) for one, other in ends]
-        graph = sorted(set(map(int, graph)))
-    instance = from_pairs(source, format, list(graph), ends, weights, directed, kind)
-    if not listed and instance.links and not graph.is_directed():
-        instance = replace(instance, matrix=summed(len(graph), instance.links))
-    unused = [other for other in numeric if other != name]
-    instance.notes.extend([f"left out the attribute(s) {','.join(unused)[:200]}"] * bool(unused))
-    return replace(instance, origin=f"weights from the attribute `{name}`" * bool(name))
+        weight = weight_among(source, "source,target", sorted(numeric), kind)
+    else:
+        weight = choices.column_list[2] if len(choices.column_list) > 2 else None
+    if weight and weight not in names:
+        raise InputError(f"{source}: no edge has the attribute {weight!r}")
+    return weight, sorted(numeric - {weight})
 
 
 def from_dictionary(terms: Mapping[Any, Any], kind: str, choices: Choices) -> Instance:
@@ -100,17 +122,16 @@ def from_dictionary(terms: Mapping[Any, Any], kind: str, choices: Choices) -> In
     weights = real_array("the dictionary's weights", list(terms.values()))
     if weights.ndim != 1:
         raise InputError("each of the dictionary's weights must be one number")
-    source = "the dictionary"
-    return from_pairs(source, "dictionary", labels, terms, weights, choices.directed, kind)
+    links = Links(_places(labels, terms), weights, choices.directed)
+    return from_links("the dictionary", "dictionary", labels, links, kind, weighted=True)
 
 
-def from_pairs(source: str, format: str, labels: list[Hashable], ends: Any, *rest: Any) -> Instance:
+def _places(labels: list[Hashable], ends: Iterable[Any]) -> Integers:
     places = {label: place for place, label in enumerate(labels)}
-    pairs = np.array([places[vertex] for pair in ends for vertex in pair], np.int64)
-    return from_edges(source, format, labels, pairs.reshape(-1, 2), *rest)
+    return np.array([places[vertex] for pair in ends for vertex in pair], np.int64).reshape(-1, 2)
 
 
-def read_model(text: Text, kind: str) -> Instance:
+def _read_model(text: Text, kind: str) -> Instance:
     import dimod
 
     with parsing(text.name, "binary quadratic model"):
@@ -123,12 +144,14 @@ def read_model(text: Text, kind: str) -> Instance:
         return from_model(dimod.BQM.from_serializable(data), kind, text.name)
 
 
-def read_coo(text: Text, terms: Instance, kind: str) -> Instance:
+def _read_coo(text: Text, kind: str) -> Instance:
     """The lines are read as a table, since dimod's reader skips those that it does not expect."""
     import dimod
 
-    if not (vartype := VARTYPE.search(text.content)):
+    if not (vartype := re.search(MARKS["coo"], text.content, re.IGNORECASE | re.MULTILINE)):
         raise text.error(None, "there is no line `# vartype=SPIN` or `# vartype=BINARY`")
+    as_edges = replace(text.choices, format="edges", header=False, columns="1-3")
+    terms = read_table(text.having(as_edges), kind)
     linear = terms.matrix.diagonal()
     model = dimod.BinaryQuadraticModel(
         linear, terms.matrix - np.diag(linear), 0, vartype[1].upper()

@@ -7,7 +7,8 @@ import re
 
 import numpy as np
 
-from hopfield_fpga.inputs.text import Text, words
+from hopfield_fpga.inputs.cells import words
+from hopfield_fpga.inputs.text import Text
 from hopfield_fpga.optimise.instance import Instance, Links, summed
 from hopfield_fpga.optimise.readers.counts import check_count, count_at, first_numbers, ids, size_at
 
@@ -28,14 +29,15 @@ def read_matrix_market(text: Text) -> Instance:
         )
     sparse, pattern, symmetric = parts[1] == "coordinate", parts[2] == "pattern", parts[3][0] == "s"
     header = first_numbers(text)
-    if len(head := words(text.lines[header])) != 2 + sparse:
-        raise text.unexpected(header, "the numbers of rows, columns" + " and entries" * sparse)
+    counts = ["rows", "columns", "entries"] if sparse else ["rows", "columns"]
+    if len(head := words(text.lines[header])) != len(counts):
+        raise text.unexpected(header, f"the numbers of {', '.join(counts)}")
     size = size_at(text, header, head[0])
     if count_at(text, header, head[1]) != size:
         raise text.error(header, f"the matrix must be square, not {head[0]} by {head[1]}")
     rows = range(header + 1, len(text.lines))
     if sparse:
-        table = text.numbers(rows, 3 - pattern)
+        table = text.numbers(rows, 2 if pattern else 3)
         check_count(text, header, count_at(text, header, head[2]), len(rows), "entries")
         pairs = ids(text, rows, table[:, :2], 1, size)
         values = np.ones(len(rows)) if pattern else table[:, 2]

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hopfield_fpga.inputs.text import Text, words
+from hopfield_fpga.inputs.cells import words
+from hopfield_fpga.inputs.text import Text
 from hopfield_fpga.optimise.instance import Instance, Links, summed
 from hopfield_fpga.optimise.readers.counts import check_count, count_at, first_numbers, ids, size_at
 from hopfield_fpga.support.errors import whole_number
@@ -30,25 +31,33 @@ def read_orlib(text: Text) -> Instance:
     index = 1 if text.choices.index is None else text.choices.index
     index = whole_number(f"{text.name}: the index", index, 1, count)
     problem = _problem(text, "orlib", starts[index - 1], starts[index])
-    problem.notes.extend([f"problem {index} of {count}; --index chooses another"] * (count > 1))
+    if count > 1:
+        problem.notes.append(f"problem {index} of {count}; --index chooses another")
     return replace(problem, maximize=True)
 
 
 def read_metis(text: Text) -> Instance:
     """A line for each vertex, which lists its neighbours, each perhaps with a weight."""
-    (size, edges), head = _counts(text, header := first_numbers(text)), words(text.lines[header])
+    header = first_numbers(text)
+    size, edges = _counts(text, header)
+    wrong = text.error(header, "METIS lists each edge at both ends, with no weights on vertices")
+    code = "".join(words(text.lines[header])[2:]).lstrip("0")
+    step = 2 if code == "1" else 1
+    # A blank line is a vertex with no neighbours.
     lines = [line for line in text.file_lines[text.places[header] + 1 :] if line[:1] != "%"]
-    step = 2 if head[2:] in (["1"], ["01"], ["001"]) else 1
     rows = [words(line) for line in lines[:size]]
-    plain = not "".join([*head[2:], *lines[size:]]).strip("0 \t" + "1" * (step - 1))
-    if plain and sum(map(len, rows)) == 2 * edges * step and not any(len(r) % step for r in rows):
-        table = np.reshape([text.number(header, word) for row in rows for word in row], (-1, step))
-        tails = np.repeat(np.arange(len(rows)), [len(row) // step for row in rows])
-        pairs = np.column_stack([tails, ids(text, [header] * len(table), table[:, :1], 1, size)])
-        links = Links(pairs, table[:, 1] if step == 2 else np.ones(len(pairs)))
-        if ((matrix := summed(size, links)) == matrix.T).all() and not matrix.diagonal().any():
-            return Instance(matrix, "metis", text.name, links=links)
-    raise text.error(header, "METIS lists each edge at both ends, with no weights on vertices")
+    if code not in ("", "1") or any(line.strip() for line in lines[size:]):
+        raise wrong
+    if sum(map(len, rows)) != 2 * edges * step or any(len(row) % step for row in rows):
+        raise wrong
+    table = np.reshape([text.number(header, word) for row in rows for word in row], (-1, step))
+    tails = np.repeat(np.arange(len(rows)), [len(row) // step for row in rows])
+    pairs = np.column_stack([tails, ids(text, [header] * len(table), table[:, :1], 1, size)])
+    links = Links(pairs, table[:, 1] if step == 2 else np.ones(len(pairs)))
+    matrix = summed(size, links)
+    if (matrix != matrix.T).any() or matrix.diagonal().any():
+        raise wrong
+    return Instance(matrix, "metis", text.name, links=links)
 
 
 def _counts(text: Text, row: int) -> tuple[int, int]:
@@ -60,10 +69,10 @@ def _counts(text: Text, row: int) -> tuple[int, int]:
 def _problem(text: Text, format: str, header: int, end: int) -> Instance:
     (size, entries), rows = _counts(text, header), range(header + 1, end)
     weighted = not rows or len(words(text.lines[rows[0]])) != 2
-    table = text.numbers(rows, 2 + weighted)
+    table = text.numbers(rows, 3 if weighted else 2)
     check_count(text, header, entries, len(rows), "entries")
     from_zero = format == "rudy" and 0 in table[:, :2] and size not in table[:, :2]
-    pairs = ids(text, rows, table[:, :2], int(not from_zero), size)
+    pairs = ids(text, rows, table[:, :2], 0 if from_zero else 1, size)
     links = Links(pairs, table[:, 2] if weighted else np.ones(len(rows)), text.choices.directed)
     matrix = summed(size, links._replace(directed=None))
     matrix = matrix if weighted else np.sign(matrix)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from hopfield_fpga.core.network import Floats
-from hopfield_fpga.inputs.text import Text, words
+from hopfield_fpga.inputs.cells import words
+from hopfield_fpga.inputs.text import Text
 from hopfield_fpga.optimise.instance import MAGNITUDE, Instance
 from hopfield_fpga.optimise.readers.counts import check_count, ids, size_at
 
@@ -130,7 +131,7 @@ def read_tsplib(text: Text) -> Instance:
         if "DISPLAY_DATA_SECTION" in keywords.rows:
             points = keywords.points("DISPLAY_DATA_SECTION", size, 2)
     else:
-        points = keywords.points("NODE_COORD_SECTION", size, 2 + (metric == "EUC_3D"))
+        points = keywords.points("NODE_COORD_SECTION", size, 3 if metric == "EUC_3D" else 2)
         matrix = METRICS[metric](points)
         points = points[:, ::-1] if metric == "GEO" else points[:, :2]  # north is up
     np.fill_diagonal(matrix, 0)

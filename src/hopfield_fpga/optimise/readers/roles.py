@@ -20,6 +20,7 @@ PATTERNS = {
     "other": r"(edge|node|city)?(id|key|index|label|name|type)|time(stamp|set)|date|year"
     r"|unnamed\d+",
 }
+MOST_NAMES = 50  # a longer header is a matrix's
 UNWEIGHTED = ("vertex-cover", "independent-set", "clique", "coloring")
 
 
@@ -31,7 +32,7 @@ def role(name: str) -> str | None:
 
 def is_known(names: list[str]) -> bool:
     """One word such as `to` may be a name, but hardly two."""
-    return len({role(name) for name in names[:50]} - {None}) > 1
+    return len({role(name) for name in names[:MOST_NAMES]} - {None}) > 1
 
 
 def weight_among(source: str, ends: str, names: Sequence[str], kind: str) -> str | None:
