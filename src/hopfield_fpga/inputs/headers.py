@@ -160,7 +160,7 @@ def _verdict_on_numbers(top: TopRow) -> Verdict:
 
 def _verdict_on_column_numbers(top: TopRow, numbers: list[str]) -> Verdict:
     """0, 1, 2 is a header beside other headings, or over cells of another sort."""
-    columns = [top.column(top.cells.index(number)) for number in numbers]
+    columns = [top.column(place) for place, cell in enumerate(top.cells) if is_number(cell)]
     if _has_empty_corner(top) or any(map(_is_unlike_a_digit, columns)):
         return Verdict.HEADER
     if others := [cell for cell in top.cells if cell and not is_number(cell)]:

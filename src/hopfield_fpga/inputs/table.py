@@ -1,9 +1,9 @@
 """A table's rows and columns, for problems and patterns alike."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from statistics import mode
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class Table:
         _check_quotes(text)
         _check_comments(text, is_known)
         first, *below = map(text.split, text.lines[:SAMPLE_ROWS])
-        self.width = mode(map(len, reversed([first, *below])))  # a tie goes to the later rows
+        widths = Counter(map(len, reversed([first, *below])))  # a tie goes to the later rows
+        self.width = widths.most_common(1)[0][0]
         if self.width * len(text.lines) > MOST_CELLS:
             raise text.error(None, f"the table has more than {MOST_CELLS:,} cells")
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from statistics import mode
+from collections import Counter
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def _is_headed_as_labels(table: Table, column: int) -> bool:
 def _odd_ones_out(table: Table, spare: set[int]) -> set[int]:
     """Among headings such as p0, p1 and p2, the others, if they are well under a third."""
     forms = {k: re.sub(r"\d+", "0", table.names[k]) for k in table.columns}
-    usual = mode(forms.values())
+    usual = Counter(forms.values()).most_common(1)[0][0]
     odd = {k for k in forms if forms[k] != usual}
     are_few = len(odd - spare) <= (len(forms) - 2) / 3
     return odd if "0" in usual and are_few else set()

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hopfield_fpga.core.network import Floats
 from hopfield_fpga.inputs.cells import is_number, is_word
 from hopfield_fpga.inputs.table import Table
 from hopfield_fpga.optimise.instance import Instance, Links, size_fault
@@ -19,7 +20,7 @@ from hopfield_fpga.protocol import Integers
 
 EMPHASIS = re.compile(r"^(\*{1,2}|`)(.+)\1$")  # pasted from Markdown
 PLAIN_ENDS = ("source", "target", "from", "to")
-LEADING_ZERO = re.compile(r"(?<![\d.+-])0\d")
+LEADING_ZERO = re.compile(r"0(?<![\d.+-]0)\d")
 SNAP_COUNTS = re.compile(r"^# Nodes: \d+ Edges: (\d{1,18})\s*$", re.MULTILINE)
 
 
@@ -30,10 +31,14 @@ def read_edges(table: Table, kind: str) -> Instance:
         raise text.unexpected(table.rows[0], wanted)
     table.check_no_total()
     ends, weighted = columns[:2], len(columns) == 3
-    read_pairs = _numbered_pairs if _are_numbered(table, ends) else _named_pairs
-    labels, pairs = read_pairs(table, ends)
-    _check_ends_are_alike(table, ends)
-    weights = table.numbers(columns[2:])[:, 0] if weighted else np.ones(len(pairs))
+    if _are_numbered(table, ends):
+        numbers = table.numbers(columns)
+        labels, pairs = _numbered_pairs(table, numbers[:, :2])
+    else:
+        labels, pairs = _named_pairs(table, ends)
+        _check_ends_are_alike(table, ends)
+        numbers = table.numbers(columns[2:])
+    weights = numbers[:, -1] if weighted else np.ones(len(pairs))
     if (promised := SNAP_COUNTS.search(text.content)) and len(pairs) < int(promised[1]):
         check_count(text, None, int(promised[1]), len(pairs), "edges")
     links = Links(pairs, weights, _directed(table))
@@ -103,8 +108,7 @@ def _check_ends_are_alike(table: Table, ends: list[int]) -> None:
             raise table.text.error(None, f"{cause}, give --columns {table.called(ends)}[,WEIGHT]")
 
 
-def _numbered_pairs(table: Table, ends: list[int]) -> tuple[list[Hashable], Integers]:
-    ids = table.numbers(ends)
+def _numbered_pairs(table: Table, ids: Floats) -> tuple[list[Hashable], Integers]:
     wrong = ((ids < 0) | (ids % 1 != 0) | (ids >= 2**53)).any(axis=1)
     if wrong.any():
         wanted = "vertices that are names or whole numbers from 0 (see --header and --columns)"

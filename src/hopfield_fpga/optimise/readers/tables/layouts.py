@@ -96,7 +96,7 @@ def _may_be_a_matrix(table: Table, values: Floats, kind: str) -> bool:
 
 def _lists_its_headings(table: Table, columns: list[int]) -> bool:
     """A column repeats the headings, or most of them if the matrix is cut off."""
-    others = [k for k in table.columns if k not in columns] if table.named else []
+    others = sorted(set(table.columns) - set(columns)) if table.named else []
     for k in others[:SAMPLE_ROWS]:
         repeated = set(table.sampled(k)) & set(table.names)
         if len(repeated) > max(2, len(columns) / 2) or names_rows(table, k, columns):

@@ -29,7 +29,7 @@ def read_matrix(table: Table, kind: str) -> Instance:
     side = _side_column(table, columns)
     if side is not None:
         names = list(table.cells(side))
-        order = _row_order(table, side, columns)
+        order = _row_order(table, side, names, columns)
         values, names = values[order], [names[row] for row in order]
         labels = labels if counts_up(names) else names
     notes = table.left_out(columns if side is None else [side, *columns])
@@ -67,11 +67,11 @@ def _side_column(table: Table, columns: list[int]) -> int | None:
     return before[-1] if before and not table.chosen else None
 
 
-def _row_order(table: Table, side: int, columns: list[int]) -> list[int]:
+def _row_order(table: Table, side: int, names: list[str], columns: list[int]) -> list[int]:
     """Rows are matched to columns by name, and by place only if one side is merely numbered."""
-    names, headings = list(table.cells(side)), [table.heading(k) for k in columns]
-    if names_rows(table, side, columns):
-        rows = {_key(name): row for row, name in enumerate(names)}
+    headings = [table.heading(k) for k in columns]
+    rows = {_key(name): row for row, name in enumerate(names)}
+    if table.names and len(rows) == len(names) and rows.keys() == set(map(_key, headings)):
         return [rows[_key(heading)] for heading in headings]
     both_have_names = table.named or (table.names and side in table.numeric)
     if both_have_names and not counts_up(names):
