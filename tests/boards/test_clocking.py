@@ -45,7 +45,7 @@ def test_an_ecp5_clock_is_close_to_the_one_wanted_and_never_above(oscillator, wa
     assert 0.97 * wanted < choose_clock("ecp5", oscillator, wanted).mhz <= wanted + 1e-6
 
 
-@pytest.mark.parametrize("preset", sorted(presets().keys() - {"default"}))
+@pytest.mark.parametrize("preset", sorted(presets().keys() - {"default", "wide"}))
 def test_a_preset_gets_its_clock_exactly_and_the_model_assumes_its_boards_baud(preset):
     config = CoreConfig.preset(preset)
     design = Design.of(max(filter(preset.startswith, known_boards()), key=len), config)

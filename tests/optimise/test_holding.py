@@ -21,6 +21,7 @@ def narrow(bits, neurons=64):
     [
         ("ising", GLASS, 2, 64),
         ("ising", np.triu(np.outer(NUMBERS, NUMBERS), 1), 4, 64),
+        ("ising", np.triu(np.outer(NUMBERS, NUMBERS) ** 2, 1), 2, 64),  # too wide for any core
         ("tsp", CITIES, 2, 64),
         ("maxcut", nx.cycle_graph(100), 8, 64),
     ],

@@ -24,27 +24,32 @@ def check_held(config: CoreConfig, problem: Problem, first: Fit, graded: bool) -
     if neurons > config.neurons:
         cause, lossy = f"the problem needs {neurons:,} neurons", ""
     else:
-        as_wide = config.weight_bits >= own.weight_bits
-        if as_wide and config.bias_bits >= own.bias_bits:
-            return
-        damage = _damage(config, problem, graded)
-        if damage <= MILD or (as_wide and _damage(own, problem, graded) > MILD):
+        if _holds(config, own, problem, graded):
             return
         cause = f"rounding to {config.weight_bits}-bit weights and {config.bias_bits}-bit biases"
         cause += " would erase much of it"
         lossy = ". To solve what is left of it here, add --lossy (lossy=True in Python)"
     options = f"--neurons {own.neurons} --weight-bits {own.weight_bits}"
-    if preset := _smallest_preset(problem, graded):
+    if preset := _smallest_preset(own, problem, graded):
         remedy = f"The preset {preset} holds it"
     else:
         remedy = f"No preset holds it: name no core, which gives {options}"
     raise InputError(f"this core ({config}) cannot hold the problem: {cause}. {remedy}{lossy}")
 
 
-def _smallest_preset(problem: Problem, graded: bool) -> str | None:
+def _holds(config: CoreConfig, own: CoreConfig, problem: Problem, graded: bool) -> bool:
+    """Rounding must be mild, unless the problem's `own` core, made to fit it, does no better."""
+    as_wide = config.weight_bits >= own.weight_bits and config.neurons >= own.neurons
+    if as_wide and config.bias_bits >= own.bias_bits:
+        return True
+    mild = _damage(config, problem, graded) <= MILD
+    return mild or (as_wide and _damage(own, problem, graded) > MILD)
+
+
+def _smallest_preset(own: CoreConfig, problem: Problem, graded: bool) -> str | None:
     cores = {name: CoreConfig.preset(name) for name in presets()}
     for name, core in sorted(cores.items(), key=lambda item: _memory_bits(item[1])):
-        if (core.continuous if graded else core.noise) and _damage(core, problem, graded) <= MILD:
+        if (core.continuous if graded else core.noise) and _holds(core, own, problem, graded):
             return name
     return None
 
