@@ -66,7 +66,7 @@ def test_every_sample_of_a_knapsack_is_a_local_minimum_that_beats_the_empty_one(
 
 def test_a_device_that_cannot_hold_the_model_needs_lossy():
     sampler = HopfieldSampler(Device(CoreConfig(neurons=40, weight_bits=2)))
-    with pytest.raises(InputError, match=r"No preset holds it.*--weight-bits 16.*lossy=True"):
+    with pytest.raises(InputError, match=r"The preset wide holds it.*lossy=True"):
         sampler.sample(knapsack(20))
     assert "100% RMS error" in sampler.sample(knapsack(20), num_reads=2, lossy=True).info["loss"]
 
