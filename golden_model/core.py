@@ -90,6 +90,8 @@ class Core:
             self._loader.load(opcode, operand, payload)
             if opcode == Opcode.POTENTIALS:
                 self.sequencer.valid_outputs = False
+        elif opcode == Opcode.SCALE:
+            self._loader.set_scale(operand)
         elif opcode == Opcode.RUN:
             self._run(Mode.unpack(operand))
         else:

@@ -25,6 +25,7 @@ REPLICA = record(
     "flips",
     "sweeps",
     "status",
+    "score",  # the annealer's running average of the energy
 )
 CIRCUIT = record(
     "potential",
@@ -34,6 +35,7 @@ CIRCUIT = record(
 )
 SCALARS = record(
     "temperature",
+    "inertia",
     "spread",  # u0, the reciprocal of a continuous neuron's gain
     "learned",  # the last pattern corrected a neuron
     "trace_length",
@@ -41,8 +43,10 @@ SCALARS = record(
     "events",
     "timed_events",  # those that the timetable has given a cycle
     generator=np.uint64,  # the state of the random generator
+    twin=np.uint64,  # and that of a second one, which only the widest window needs
 )
-# One move of a neuron, as the monitor port shows it.
+# One move of a neuron, as the monitor port shows it. With a step of 0 it is a cloning instead,
+# and `neuron` is the replica that was copied.
 EVENT = record(
     "cycle",
     "replica",
@@ -64,7 +68,9 @@ class Machine(NamedTuple):
     cues: Array  # the states to start from
     clamped: Array  # the neurons that may not flip in this run
     best_states: Array  # out of date while the replica is `at_best`
+    just_flipped: Array  # the neuron flipped when the annealer last visited it
 
+    scales: Array  # of the annealer's noise, for each lane of the window
     replicas: Array  # a REPLICA for each
     circuit: Array  # a CIRCUIT for each continuous neuron
     scalars: Array  # one SCALARS
@@ -86,6 +92,8 @@ class Machine(NamedTuple):
             cues=np.full(shape, -1, np.int8),
             clamped=np.zeros(shape, np.bool_),
             best_states=np.full(shape, -1, np.int8),
+            just_flipped=np.zeros(shape, np.bool_),
+            scales=np.zeros(config.window, np.int32),
             replicas=np.zeros(config.replicas, REPLICA),
             circuit=np.zeros(config.neurons, CIRCUIT),
             scalars=np.zeros(1, SCALARS),

@@ -47,17 +47,39 @@ def note_move(
     own = machine.replicas[replica]
     if loading or not run.keeps_best or own.energy < own.best_energy:
         own.best_energy, own.at_best = own.energy, True
-    elif own.at_best:  # the best state is stored only when a flip leaves it
-        own.at_best = False
-        copy(machine.best_states[replica], machine.states[replica], run.neurons)
-        machine.best_states[replica, neuron] *= -1
+    elif own.at_best:
+        leave_best(machine, run, replica)
+        machine.best_states[replica, neuron] *= -1  # as it was before this move
 
     if not loading:
         own.flips += 1
         if not run.trace_sweeps:
             _trace(machine, run, replica, neuron)
+    note_event(machine, run, replica, neuron, step, field, loading)
 
-    scalars = machine.scalars[0]
+
+@compiled
+def judge(machine: Machine, replica: int) -> None:
+    """Takes the present state as the replica's best, if it is lower than any before."""
+    own = machine.replicas[replica]
+    if own.energy < own.best_energy:
+        own.best_energy, own.at_best = own.energy, True
+
+
+@compiled
+def leave_best(machine: Machine, run: Run, replica: int) -> None:
+    """The best state is stored only when the replica is about to leave it."""
+    own = machine.replicas[replica]
+    if own.at_best:
+        own.at_best = False
+        copy(machine.best_states[replica], machine.states[replica], run.neurons)
+
+
+@compiled
+def note_event(
+    machine: Machine, run: Run, replica: int, neuron: int, step: int, field: int, loading: bool
+) -> None:
+    own, scalars = machine.replicas[replica], machine.scalars[0]
     if scalars.events < len(machine.events):
         event = machine.events[scalars.events]
         event.replica, event.neuron, event.step = replica, neuron, step

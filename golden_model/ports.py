@@ -102,26 +102,40 @@ class Ports:
         count, beats = int(core.machine.scalars[0]["events"]), timing.beats(core.neurons)
         if count == MAX_EVENTS:
             raise OverflowError("the run has too many flips to replay")
-        adds, changes, shown = defaultdict(list), {}, {}
+        adds, changes, shown = defaultdict(list), defaultdict(list), defaultdict(list)
         for event, sums in zip(core.machine.events[:count], core.machine.event_sums, strict=False):
             offered = int(event["cycle"])
             for beat in range(beats):
                 span = slice(beat * lanes, min((beat + 1) * lanes, core.neurons))
                 adds[offered + timing.operand + beat].append((event["replica"], span, sums))
-            changes[offered + beats - 1 + timing.field] = event
-            shown[offered + beats - 1 + timing.energy] = event
+            changes[offered + beats - 1 + timing.field].append(event)
+            if event["step"]:
+                shown[offered + beats - 1 + timing.energy].append(event)
 
         running = BUSY | {"running": 1}
         for cycle in range(core.cycles):
             for replica, span, sums in adds.get(cycle, ()):
                 self.sums[replica, span], self.sums_defined[replica, span] = sums[span], True
-            if (event := changes.get(cycle)) is not None:
-                place = event["replica"], event["neuron"]
-                self.states[place], self.states_defined[place] = event["step"] > 0, True
-            yield running | _monitor(shown[cycle]) if cycle in shown else running
+            for event in changes.get(cycle, ()):
+                self._change_state(event)
+            yield running | self._monitor(shown[cycle]) if cycle in shown else running
 
+    def _change_state(self, event: Any) -> None:
+        replica, neuron = event["replica"], event["neuron"]
+        if event["step"]:
+            self.states[replica, neuron] = event["step"] > 0
+            self.states_defined[replica, neuron] = True
+        else:  # a cloning
+            self.states[replica] = self.states[neuron]
 
-def _monitor(event: Any) -> Outputs:
-    members = {name: int(event[name]) for name in ("replica", "neuron", "field", "energy")}
-    members |= {"flip": 1, "loading": int(event["cue"]), "state": int(event["step"] > 0)}
-    return {f"monitor_{name}": value for name, value in members.items()}
+    def _monitor(self, flips: list[Any]) -> Outputs:
+        """One flip, or a pair of them."""
+        first, last = flips[0], flips[-1]
+        members = {name: first[name] for name in ("replica", "neuron", "field")}
+        members |= {"flip": 1, "loading": first["cue"], "state": first["step"] > 0}
+        members["energy"] = last["energy"]
+        if self.core.config.two_flips:
+            members["pair"] = len(flips) == 2
+        if len(flips) == 2:
+            members |= {"pair_neuron": last["neuron"], "pair_state": last["step"] > 0}
+        return {f"monitor_{name}": int(value) for name, value in members.items()}

@@ -8,14 +8,17 @@ from hopfield_fpga import protocol
 from hopfield_fpga.core.activation import level_edges
 from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.golden_model import monitor
+from hopfield_fpga.golden_model.commands.running import running_registers
 from hopfield_fpga.golden_model.cpu.vectors import Array
 from hopfield_fpga.golden_model.machine import Machine, Run
+from hopfield_fpga.golden_model.rules.annealer import Annealer
 from hopfield_fpga.golden_model.rules.continuous import Continuous
 from hopfield_fpga.golden_model.rules.learning import Learning, erase, learn
 from hopfield_fpga.golden_model.rules.noise import Noise
 from hopfield_fpga.golden_model.rules.order import Order
 from hopfield_fpga.golden_model.rules.parallel import Parallel
 from hopfield_fpga.golden_model.rules.sequential import CURSOR, Sequential
+from hopfield_fpga.golden_model.timetable.annealer import run_annealer
 from hopfield_fpga.golden_model.timetable.continuous import run_continuous
 from hopfield_fpga.golden_model.timetable.learning import learning_slots
 from hopfield_fpga.golden_model.timetable.noise import NoiseStream
@@ -25,6 +28,7 @@ from hopfield_fpga.golden_model.timetable.slots import Timetable, run_cycles
 from hopfield_fpga.protocol import Mode, Register, Update
 
 SEQUENTIAL = (Update.SEQUENTIAL, Update.RANDOM)
+NOISY = (*SEQUENTIAL, Update.ANNEAL)
 
 
 class Sequencer:
@@ -43,16 +47,19 @@ class Sequencer:
     def execute(self, mode: Mode) -> int:
         """Returns the cycles that the run takes."""
         machine, run = self._machine, self._shared_settings(mode)
-        independent = bool(mode.independent) and self._config.noise
+        independent = bool(mode.independent) and self._config.noise and mode.update != Update.ANNEAL
         time = Timetable.of(self._timing, run.neurons, independent)
         monitor.begin_run(machine)
         slot = 0
         if run.from_cues:
             slot = load_cues(machine, run, self.valid_replicas, _flags(run), time)
+            machine.just_flipped[: run.replicas] = False
         self.valid_replicas = max(self.valid_replicas, run.replicas)
 
         if mode.update in SEQUENTIAL:
             slot = self._sequential(mode, run, time, slot)
+        elif mode.update == Update.ANNEAL:
+            slot = self._anneal(mode, run, time, slot)
         elif mode.update == Update.BLOCKS:
             slot = self._parallel(run, time, slot)
         elif mode.update == Update.CONTINUOUS:
@@ -64,9 +71,9 @@ class Sequencer:
 
     def _shared_settings(self, mode: Mode) -> Run:
         registers, replicas = self._registers, mode.last_replica + 1
-        sequential, continuous = mode.update in SEQUENTIAL, mode.update == Update.CONTINUOUS
+        noisy, continuous = mode.update in NOISY, mode.update == Update.CONTINUOUS
         can_resume = self.valid_replicas >= replicas and mode.update not in protocol.LEARNING
-        can_be_hot = continuous or (sequential and self._config.noise)
+        can_be_hot = continuous or (noisy and self._config.noise)
         return Run(
             neurons=registers[Register.LAST_NEURON] + 1,
             replicas=replicas,
@@ -74,23 +81,30 @@ class Sequencer:
             sweep_limit=registers[Register.SWEEP_LIMIT],
             hot_sweeps=registers[Register.HOT_SWEEPS] if can_be_hot else 0,
             from_cues=not continuous and not (mode.resume and can_resume),
-            keeps_best=sequential,
+            keeps_best=noisy,
             trace_sweeps=bool(mode.trace_sweeps),
             trace_skip=registers[Register.TRACE_SKIP],
         )
 
     def _sequential(self, mode: Mode, run: Run, time: Timetable, slot: int) -> int:
-        config, registers, scalars = self._config, self._registers, self._machine.scalars[0]
-        order = Order.of(config, run.neurons, random=mode.update == Update.RANDOM)
+        order = Order.of(self._config, run.neurons, random=mode.update == Update.RANDOM)
         rule = Sequential(order, cursors=np.zeros(run.replicas, CURSOR))
-        noise = Noise(mode.metropolis, registers[Register.COOLING], config.sweep_bits)
-        stream = NoiseStream.of(self._timing, noise)
-        scalars["generator"] = registers[Register.SEED]
-        scalars["temperature"] = registers[Register.TEMPERATURE]
-        slot = run_sequential(self._machine, run, rule, stream, time, slot)
-        registers[Register.SEED] = int(scalars["generator"])
-        registers[Register.TEMPERATURE] = int(scalars["temperature"])
-        return slot
+        stream = self._noise_stream(mode, easing=0)
+        with running_registers(self._machine, self._registers):
+            return run_sequential(self._machine, run, rule, stream, time, slot)
+
+    def _anneal(self, mode: Mode, run: Run, time: Timetable, slot: int) -> int:
+        registers = self._registers
+        together, period = bool(registers[Register.TOGETHER]), registers[Register.CLONE_PERIOD]
+        rule = Annealer.of(self._config, run.replicas, together, period)
+        stream = self._noise_stream(mode, registers[Register.EASING])
+        with running_registers(self._machine, registers):
+            return run_annealer(self._machine, run, rule, stream, time, slot)
+
+    def _noise_stream(self, mode: Mode, easing: int) -> NoiseStream:
+        cooling = self._registers[Register.COOLING]
+        noise = Noise(mode.metropolis, cooling, easing, self._config.sweep_bits)
+        return NoiseStream.of(self._timing, noise)
 
     def _parallel(self, run: Run, time: Timetable, slot: int) -> int:
         rule = Parallel(block=self._registers[Register.BLOCK_LAST] + 1, flipped=_flags(run))

@@ -7,6 +7,8 @@ from amaranth.lib.wiring import In, Out, connect, flipped
 
 from hopfield_fpga.core.config import WORD_BITS, CoreConfig
 from hopfield_fpga.core.network import Quantised
+from hopfield_fpga.hw.control.annealer import Annealer
+from hopfield_fpga.hw.control.cloner import Cloner
 from hopfield_fpga.hw.control.continuous import Continuous
 from hopfield_fpga.hw.control.learning import Learning
 from hopfield_fpga.hw.control.parallel import Parallel
@@ -15,22 +17,28 @@ from hopfield_fpga.hw.control.sequential import Sequential
 from hopfield_fpga.hw.control.sweeps import Sweeps
 from hopfield_fpga.hw.datapath.accumulators import Accumulators
 from hopfield_fpga.hw.datapath.bit_vectors import BitVectors
+from hopfield_fpga.hw.datapath.chooser import Chooser
 from hopfield_fpga.hw.datapath.comparators import Comparators
 from hopfield_fpga.hw.datapath.fields import Fields
+from hopfield_fpga.hw.datapath.heat import Heat
 from hopfield_fpga.hw.datapath.hebb import Hebb
 from hopfield_fpga.hw.datapath.noise import Noise
 from hopfield_fpga.hw.datapath.offsets import Offsets
 from hopfield_fpga.hw.datapath.pipeline import Pipeline
 from hopfield_fpga.hw.datapath.potentials import Potentials
 from hopfield_fpga.hw.datapath.states import States
+from hopfield_fpga.hw.datapath.visits import Visits
 from hopfield_fpga.hw.datapath.weight_ram import WeightRam
 from hopfield_fpga.hw.host.decoder import Decoder
 from hopfield_fpga.hw.host.loader import Loader
 from hopfield_fpga.hw.host.mirror import Mirror
 from hopfield_fpga.hw.host.reporter import Reporter
+from hopfield_fpga.hw.lib.logic import any_of
 from hopfield_fpga.hw.lib.wires import connect_subset, wire
 from hopfield_fpga.hw.monitor.best import Best
+from hopfield_fpga.hw.monitor.changes import Changes
 from hopfield_fpga.hw.monitor.energy import Energy, monitor_signature
+from hopfield_fpga.hw.monitor.ranking import Ranking
 from hopfield_fpga.hw.monitor.trace import Trace
 from hopfield_fpga.support.errors import InputError
 
@@ -43,6 +51,8 @@ class CoreBlocks:
         self.parallel = Parallel(config)
         self.continuous = Continuous(config) if config.continuous else None
         self.learning = Learning(config) if config.learning else None
+        self.annealer = Annealer(config) if config.annealer else None
+        self.cloner = Cloner(config) if config.annealer else None
         self.sequencer = Sequencer(config, len(self.controllers))
         self.sweeps = Sweeps(config, len(self.sweepers))
 
@@ -62,14 +72,19 @@ class CoreBlocks:
         self.comparators = Comparators(config)
         self.potentials = Potentials(config) if config.continuous else None
         self.hebb = Hebb(config) if config.learning else None
+        self.heat = Heat(config) if config.annealer else None
+        self.visits = Visits(config) if config.annealer else None
+        self.chooser = Chooser(config) if config.annealer else None
 
         self.energy = Energy(config)
         self.best = Best(config) if config.noise else None
         self.trace = Trace(config) if config.trace_depth else None
+        self.changes = Changes(config, network) if config.annealer else None
+        self.ranking = Ranking(config) if config.annealer else None
 
     @property
     def sweepers(self) -> list[wiring.Component]:
-        return list(filter(None, (self.sequential, self.parallel, self.continuous)))
+        return list(filter(None, (self.sequential, self.parallel, self.continuous, self.annealer)))
 
     @property
     def controllers(self) -> list[wiring.Component]:
@@ -77,7 +92,7 @@ class CoreBlocks:
 
     @property
     def issuers(self) -> list[wiring.Component]:
-        return [*self.controllers, self.reporter]
+        return list(filter(None, (*self.controllers, self.cloner, self.reporter)))
 
 
 class Core(wiring.Component):
@@ -123,6 +138,7 @@ class Core(wiring.Component):
         _connect_control(m, b)
         _connect_datapath(m, b)
         _connect_monitors(m, b)
+        _connect_annealer(m, b)
         return m
 
 
@@ -179,8 +195,9 @@ def _connect_control(m: Module, b: CoreBlocks) -> None:
 
     connect(m, b.comparators.verdict, b.sequential.verdict, b.parallel.verdict)
     wire(m, b.noise.random, b.sequential.random)
-    wire(m, b.sequential.control.busy, b.noise.sweeping)
-    wire(m, b.sequential.cool, b.noise.cool)
+    noisy = list(filter(None, (b.sequential, b.annealer)))
+    wire(m, any_of(controller.control.busy for controller in noisy), b.noise.sweeping)
+    wire(m, any_of(controller.cool for controller in noisy), b.noise.cool)
     wire(m, b.sequencer.load, b.parallel.load)
     wire(m, b.sequencer.valid_replicas, b.parallel.valid_replicas)
     wire(m, b.parallel.end, b.fields.end)
@@ -202,7 +219,7 @@ def _connect_datapath(m: Module, b: CoreBlocks) -> None:
     wire(m, b.states.new_states, b.fields.new_states)
     wire(m, b.states.flipped, b.fields.flipped)
     connect(m, b.fields.window, b.comparators.window, b.reporter.window)
-    wire(m, b.noise.thresholds, b.comparators.thresholds)
+    wire(m, (b.heat or b.noise).thresholds, b.comparators.thresholds)
     wire(m, b.bit_vectors.cues, b.comparators.cues)
     wire(m, b.bit_vectors.clamped, b.comparators.clamped)
     if b.potentials:
@@ -233,3 +250,29 @@ def _connect_monitors(m: Module, b: CoreBlocks) -> None:
         wire(m, b.trace.length, b.reporter.status.trace_length)
         wire(m, b.reporter.trace_index, b.trace.index)
         connect(m, b.trace.entry, b.reporter.trace_entry)
+
+
+def _connect_annealer(m: Module, b: CoreBlocks) -> None:
+    """The verdicts wait in `visits`, from where the chooser takes one or two for each operation."""
+    if not (
+        b.annealer and b.cloner and b.heat and b.visits and b.chooser and b.changes and b.ranking
+    ):
+        return
+    connect(m, b.noise.samples, b.heat.samples)
+    wire(m, b.noise.thresholds, b.heat.plain)
+    wire(m, b.annealer.cool, b.heat.cool)
+    wire(m, b.visits.just_flipped, b.heat.just_flipped)
+
+    connect(m, b.comparators.verdict, b.visits.verdict)
+    connect(m, b.fields.window, b.visits.window, b.chooser.window)
+    wire(m, b.visits.waiting, b.chooser.waiting)
+    connect(m, b.chooser.choice, b.annealer.choice, b.visits.choice, b.changes.choice)
+    connect(m, b.visits.decided, b.states.decided)
+    if "pair_tiles" in b.weight_ram.signature.members:
+        wire(m, b.weight_ram.pair_tiles, b.accumulators.pair_tiles)
+
+    connect(m, (b.mirror or b.loader).weights, b.changes.loaded)
+    connect(m, b.changes.change, b.energy.annealed)
+    wire(m, b.energy.monitor.energy, b.ranking.new_energy)
+    connect(m, b.ranking.ranks, b.cloner.ranks)
+    connect(m, b.annealer.pause, b.cloner.pause)

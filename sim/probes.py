@@ -72,6 +72,9 @@ class Probes:
         config, model, op = self._config, self._model, f"op{self._timing.field}"
         if not self._stage(f"{op}_valid"):
             return []
+        # The annealer stores a window's flips when it decides on them, ahead of their operations.
+        if self._stage(f"{op}_anneal", config.annealer) and not self._stage(f"{op}_judge"):
+            return []
         replica = self._stage(f"{op}_replica", config.replicas > 1) % config.replicas
         first = self._stage(f"{op}_neuron") & -config.window
         span = replica, slice(first, first + config.window)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, WORD_BITS, ceil_div
+from hopfield_fpga.core.config import SCALE_BITS, TEMPERATURE_FRACTION_BITS, WORD_BITS, ceil_div
 from hopfield_fpga.golden_model.core import Core
 from hopfield_fpga.protocol import LEARNING, MODE_BITS, Mode, Opcode, Register, Update, Words
 from hopfield_fpga.protocol.program import Program
@@ -18,7 +19,7 @@ RATE_MASKS = (0xFFFFFFFF, 0x0FFF0FFF, 0x00FFFFFF)  # leak over drive
 LONG_SWEEPS = 70
 WIDE_REGISTERS = (
     *(Register.TEMPERATURE, Register.COOLING, Register.HOT_SWEEPS),
-    *(Register.TRACE_SKIP, Register.MARGIN),
+    *(Register.TRACE_SKIP, Register.MARGIN, Register.INERTIA, Register.EASING),
 )
 STYLES = ("dense", "ties", "extreme", "blank")
 
@@ -59,6 +60,7 @@ class Stimulus:
             yield self._load(self._small_size(), style)
             for update in protocol.updates(config) * 2:
                 yield from self._job(update)
+        yield from self._clonings()
         yield from self._fill_trace()
         yield from self._far_ends()
         yield from self._lone_changes()
@@ -184,7 +186,9 @@ class Stimulus:
             rate=1 + self._below(config.weight_max) // (1 + 3 * self._below(2)),
         )
         if self._below(2):
-            program.set(seed=self._below(2**63))
+            program.set(seed=self._below(2**63) * (2**64 + 3))  # some cores have two generators
+        if mode.update == Update.ANNEAL:
+            self._prepare_annealer(program, temperature, hot)
         if mode.update == Update.CONTINUOUS:
             self._prepare_circuit(program, spread)
         words = ceil_div(size, WORD_BITS)
@@ -197,6 +201,17 @@ class Stimulus:
                 program.send(Opcode.KNOWN, replica, self._noise(words))
                 program.send(Opcode.CLAMP, replica, self._noise(words) & self._noise(words))
         return program
+
+    def _prepare_annealer(self, program: Program, temperature: int, hot: int | None) -> None:
+        inertia = self._below(temperature + 1)
+        program.set(
+            inertia=inertia,
+            easing=self._below(inertia // max(2, hot or 0) + 1),
+            together=self._below(4) > 0,
+            clone_period=self._below(3),
+        )
+        for lane in range(self._config.window):
+            program.send(Opcode.SCALE, lane << SCALE_BITS | self._below(2**SCALE_BITS))
 
     def _prepare_circuit(self, program: Program, field: int) -> None:
         """Potentials the size of a typical field or of their whole range, and any rates."""
@@ -231,6 +246,14 @@ class Stimulus:
             program.read(Opcode.READ_WEIGHTS)
             yield Scene(program.words)
 
+    def _clonings(self) -> Iterator[Scene]:
+        """Runs of the annealer that stay hot for long enough to clone, on a few windows and one."""
+        config = self._config
+        for size in (2 * config.window + 3, 2 * config.window + 3, 3) * config.annealer:
+            yield self._load(min(config.neurons, size), "dense")
+            for _ in range(2):
+                yield from self._job(Update.ANNEAL, config.replicas, sweeps=6, hot=5)
+
     def _fill_trace(self) -> Iterator[Scene]:
         """With no weights and both ties flipping, every neuron flips in every sweep."""
         config = self._config
@@ -255,8 +278,9 @@ class Stimulus:
         yield self._load(min(config.neurons, 5), "dense")
         wide = [register for register in WIDE_REGISTERS if register in settings]
         long = min(config.sweep_max, LONG_SWEEPS)
-        for sweeps in (3, 3, 3, long):
-            mode = Mode(metropolis=self._below(2), trace_sweeps=1)
+        rules = [Update.SEQUENTIAL, *[Update.ANNEAL] * config.annealer]
+        for update, sweeps in product(rules, (3, 3, 3, long)):
+            mode = Mode(update=update, metropolis=self._below(2), trace_sweeps=1)
             program = self._prepare(mode, sweeps, hot=sweeps, gain=0)
             for register in wide * (sweeps < long):
                 top = 2 ** settings[register].bits

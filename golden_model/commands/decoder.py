@@ -2,6 +2,7 @@
 
 from hopfield_fpga import protocol
 from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.noise_table import GENERATOR_BITS
 from hopfield_fpga.protocol import OPERAND_BITS, Mode, Opcode, Register
 
 
@@ -39,5 +40,6 @@ class Decoder:
         value = self.registers[register] << OPERAND_BITS | operand
         value %= 1 << self._settings[register].bits
         if register == Register.SEED:
-            value |= 1 << 63  # the generator would never leave zero
+            for top in range(GENERATOR_BITS, self._settings[register].bits + 1, GENERATOR_BITS):
+                value |= 1 << top - 1  # a generator would never leave zero
         self.registers[register] = value

@@ -4,8 +4,9 @@ import numpy as np
 
 from hopfield_fpga import protocol
 from hopfield_fpga.core.activation import RATE_BITS
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.core.config import SCALE_BITS, WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.golden_model.commands.decoder import Decoder
+from hopfield_fpga.golden_model.commands.running import running_registers
 from hopfield_fpga.golden_model.cpu.vectors import Array
 from hopfield_fpga.golden_model.machine import Machine
 from hopfield_fpga.golden_model.rules.noise import draw_cue
@@ -43,10 +44,8 @@ class Loader:
                 bits = self._bit_vector(words)
                 machine.cues[replica, : len(bits)] = 2 * bits.view(np.int8) - 1
             case Opcode.RANDOM_CUE:
-                registers, scalars = self._decoder.registers, machine.scalars[0]
-                scalars["generator"] = registers[Register.SEED]
-                draw_cue(machine, replica, size, config.window)
-                registers[Register.SEED] = int(scalars["generator"])
+                with running_registers(machine, self._decoder.registers):
+                    draw_cue(machine, replica, size, config.vector_lanes)
             case Opcode.KNOWN | Opcode.CLAMP:
                 bits = self._bit_vector(words)
                 masks = self._known if opcode == Opcode.KNOWN else self._clamps
@@ -66,6 +65,10 @@ class Loader:
                 circuit = machine.circuit[:size]
                 circuit["leak"], circuit["drive"] = np.divmod(words, 1 << RATE_BITS)
 
+    def set_scale(self, operand: int) -> None:
+        lane, scale = divmod(operand, 2**SCALE_BITS)
+        self._machine.scales[lane] = scale
+
     def apply_inputs(self) -> None:
         """Works out the offsets: each bias, plus the gain times the cue where that is known."""
         machine = self._machine
@@ -77,9 +80,9 @@ class Loader:
         self._machine.clamped[:] = self._clamps if wanted else False
 
     def _bit_vector(self, words: Words) -> Array:
-        """A bit vector is stored in whole windows."""
-        window = self._config.window
-        return protocol.unpack_bits(words, ceil_div(self._decoder.neurons, window) * window)
+        """A bit vector is stored in whole windows, or whole words if those are narrower."""
+        lanes = self._config.vector_lanes
+        return protocol.unpack_bits(words, ceil_div(self._decoder.neurons, lanes) * lanes)
 
     def _mirrored(self, words: Words) -> Array:
         """Each square is stored, and then its transpose on the other side of the diagonal."""

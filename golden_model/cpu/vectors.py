@@ -22,7 +22,7 @@ SEARCH_LANES = WORD_BITS  # `first_match` tests this many neurons, however narro
 
 def padded_length(config: CoreConfig) -> int:
     """The length of a row: whole vectors, with room for a search from the last window."""
-    return ceil_div(config.neurons + SEARCH_LANES - config.window, VECTOR) * VECTOR
+    return ceil_div(config.neurons + SEARCH_LANES - config.vector_lanes, VECTOR) * VECTOR
 
 
 def narrowest_types(config: CoreConfig) -> tuple[type, type]:
@@ -61,6 +61,11 @@ def trailing_zeros(value: int) -> int:
 
 
 @compiled
+def highest_bit(value: int) -> int:
+    return 63 - numbers.leading_zeros(value)  # type: ignore[call-arg]
+
+
+@compiled
 def add_multiple(total: Array, factor: int, row: Array, length: int) -> None:
     """`total[:length] += factor * row[:length]`, carried on into the padding to end on a vector."""
     for index in indices(0, (length + VECTOR - 1) & -VECTOR):
@@ -85,17 +90,41 @@ def count(flags: Array, start: int, stop: int) -> int:
 def first_match(test: Callable[..., bool]) -> Callable[..., int]:
     """Makes a search for the first neuron that passes `test(neuron, lane, *arguments)`.
 
-    The search is `search(base, start, *arguments)`. It considers the neurons from `start` on in
-    the window that begins at `base`. If none passes, its answer lies beyond that window.
+    The search is `search(window, start, stop, *arguments)`. It considers the neurons from `start`
+    on, in the window that begins at neuron `window`. If none before `stop` passes, its answer is
+    `stop` or more.
     """
 
     @compiled
-    def search(base: int, start: int, *arguments: Any) -> int:
-        first = none = narrow(SEARCH_LANES)
-        for lane in range(SEARCH_LANES):  # with no early exit, this is a few vector instructions
-            passes = test(unsigned(base + lane), lane, *arguments)
-            passes &= narrow(lane) >= narrow(start - base)
-            first = min(first, narrow(lane) if passes else none)
-        return base + first
+    def search(window: int, start: int, stop: int, *arguments: Any) -> int:
+        base = window
+        while True:
+            first = none = narrow(SEARCH_LANES)
+            for lane in range(SEARCH_LANES):  # with no early exit, a few vector instructions
+                passes = test(unsigned(base + lane), base - window + lane, *arguments)
+                passes &= narrow(lane) >= narrow(start - base)
+                first = min(first, narrow(lane) if passes else none)
+            if first < none or base + SEARCH_LANES >= stop:
+                return base + first
+            base += SEARCH_LANES
+
+    return search
+
+
+def all_matches(test: Callable[..., bool]) -> Callable[..., int]:
+    """Makes a search like that of `first_match`, which gives a bit for each lane that passes."""
+
+    @compiled
+    def search(window: int, start: int, stop: int, *arguments: Any) -> int:
+        mask = 0
+        for base in range(window, stop, SEARCH_LANES):
+            bits = narrow(0)
+            for lane in range(SEARCH_LANES):
+                passes = test(unsigned(base + lane), base - window + lane, *arguments)
+                passes &= narrow(lane) >= narrow(start - base)
+                passes &= narrow(lane) < narrow(stop - base)
+                bits = narrow(bits | (narrow(1 << lane) if passes else narrow(0)))
+            mask |= (bits & 2**SEARCH_LANES - 1) << base - window
+        return mask
 
     return search

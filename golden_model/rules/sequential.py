@@ -47,7 +47,7 @@ def operate(
         start, cursor.changed = cursor.chosen + 1, True
 
     window_start = (stop - 1) & -rule.order.window
-    neuron = _first_to_flip(window_start, start, machine, run, replica, noise)
+    neuron = _first_to_flip(window_start, start, stop, machine, run, replica, noise)
     cursor.chosen = neuron if neuron < stop else NONE
     cursor.group += neuron >= stop
     return cursor.group == rule.order.groups

@@ -18,7 +18,7 @@ def payload_pauses(timing: Timing, neurons: int, opcode: int, words: int) -> lis
 
 def work_cycles(timing: Timing, neurons: int, opcode: int) -> int:
     """The cycles that a command spends with no word to take or to send."""
-    return ceil_div(neurons, timing.config.window) if opcode == Opcode.RANDOM_CUE else 0
+    return ceil_div(neurons, timing.config.vector_lanes) if opcode == Opcode.RANDOM_CUE else 0
 
 
 def reply_delays(timing: Timing, neurons: int, opcode: int, words: int) -> list[int]:

@@ -3,6 +3,9 @@
 The generator steps once in every cycle of a sequential run. Each state makes a few thresholds,
 which go into a shift register. They reach the window's top lanes TO_WINDOW cycles later, and then
 move down to lane 0. The temperature that scales them is read on the way, after TO_PRODUCT cycles.
+
+The annealer's thresholds stay in their lanes instead. Each state renews the next few lanes, from
+lane 0 round and round, TO_LANE cycles later.
 """
 
 from typing import NamedTuple, Self
@@ -14,9 +17,11 @@ from hopfield_fpga.golden_model.cpu.compiler import compiled
 from hopfield_fpga.golden_model.cpu.shift_register import ShiftRegister, shift_in
 from hopfield_fpga.golden_model.cpu.vectors import Array
 from hopfield_fpga.golden_model.machine import Machine, record
-from hopfield_fpga.golden_model.rules.noise import Noise, cool, threshold, xorshift
+from hopfield_fpga.golden_model.rules.annealer import Annealer, renew_thresholds
+from hopfield_fpga.golden_model.rules.noise import Noise, cool, sample_bits, threshold, xorshift
 
-TO_PRODUCT, TO_WINDOW = Timing.NOISE_TO_PRODUCT, Timing.NOISE_TO_WINDOW
+TO_PRODUCT = Timing.NOISE_TO_PRODUCT
+TO_WINDOW, TO_LANE = Timing.NOISE_TO_WINDOW, Timing.NOISE_TO_LANE
 MAX_COOLINGS = 64  # more than can be on their way at once
 PROGRESS = record("next_cycle", "coolings_due", "coolings_done")
 
@@ -24,7 +29,7 @@ PROGRESS = record("next_cycle", "coolings_due", "coolings_done")
 class NoiseStream(NamedTuple):
     noise: Noise
     fresh_samples: int  # thresholds made in a cycle
-    lifetime: int  # cycles that a threshold spends in the shift register
+    refill: int  # cycles in which every lane gets a new one
     thresholds: ShiftRegister
     coolings: Array  # the cycles in which the temperature is due to fall, as a circular queue
     progress: Array  # one PROGRESS
@@ -34,7 +39,7 @@ class NoiseStream(NamedTuple):
         return cls(
             noise=noise,
             fresh_samples=timing.fresh_samples,
-            lifetime=TO_WINDOW + timing.noise_refill,
+            refill=timing.noise_refill,
             thresholds=ShiftRegister.blank(TO_WINDOW * timing.fresh_samples + timing.config.window),
             coolings=np.zeros(MAX_COOLINGS, np.int64),
             progress=np.zeros(1, PROGRESS),
@@ -48,15 +53,32 @@ def run_through(machine: Machine, stream: NoiseStream, last: int) -> None:
     Every cooling up to TO_PRODUCT cycles after `last` must already be known.
     """
     scalars, progress = machine.scalars[0], stream.progress[0]
-    state = scalars.generator
+    state, twin = scalars.generator, scalars.twin
     for cycle in range(progress.next_cycle, last + 1):
-        if cycle > last - stream.lifetime:  # earlier thresholds would be shifted out unseen
+        if cycle > last - TO_WINDOW - stream.refill:  # earlier ones would be shifted out unseen
             _cool_to(machine, stream, cycle + TO_PRODUCT)
             temperature = scalars.temperature
             for sample in range(stream.fresh_samples):
-                shift_in(stream.thresholds, threshold(stream.noise, temperature, state, sample))
-        state = xorshift(state)
-    scalars.generator, progress.next_cycle = state, last + 1
+                bits = sample_bits(state, twin, sample)
+                shift_in(stream.thresholds, threshold(stream.noise, temperature, bits))
+        state, twin = xorshift(state), xorshift(twin)
+    scalars.generator, scalars.twin, progress.next_cycle = state, twin, last + 1
+
+
+@compiled
+def renew_through(machine: Machine, stream: NoiseStream, rule: Annealer, last: int) -> None:
+    """As `run_through`, but leaves the annealer's thresholds of TO_LANE cycles after `last`."""
+    scalars, progress = machine.scalars[0], stream.progress[0]
+    state, twin = scalars.generator, scalars.twin
+    for cycle in range(progress.next_cycle, last + 1):
+        if cycle > last - stream.refill:
+            _cool_to(machine, stream, cycle + TO_PRODUCT)
+            first_lane = (cycle & stream.refill - 1) * stream.fresh_samples
+            for sample in range(stream.fresh_samples):
+                bits = sample_bits(state, twin, sample)
+                renew_thresholds(machine, rule, stream.noise, first_lane + sample, bits)
+        state, twin = xorshift(state), xorshift(twin)
+    scalars.generator, scalars.twin, progress.next_cycle = state, twin, last + 1
 
 
 @compiled

@@ -24,6 +24,7 @@ class Timetable(NamedTuple):
     decided: int
     loop: int
     integrated: int
+    settled: int
 
     @classmethod
     def of(cls, timing: Timing, neurons: int, independent: bool) -> Self:
@@ -39,6 +40,7 @@ class Timetable(NamedTuple):
             decided=timing.decided,
             loop=timing.loop,
             integrated=timing.integrated,
+            settled=timing.settled,
         )
 
 

@@ -1,11 +1,11 @@
 """The flips of one window that have been decided and wait to be applied."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.hw.lib.logic import any_of, named, output_register
+from hopfield_fpga.hw.lib.logic import at_least, named, output_register
 
 GROUP_LANES = 8
 
@@ -53,19 +53,9 @@ class Pending(wiring.Component):
             for n, group in enumerate(groups):
                 bits, fresh = flips[group], self.next_flips[group]
                 rest = bits & Cat(bits[:lane].any() for lane in range(len(bits)))
-                kept, dropped = Cat(bits, one[n], two[n]), Cat(rest, two[n], _at_least(3, bits))
-                loaded = Cat(fresh, fresh.any(), _at_least(2, fresh))
+                kept, dropped = Cat(bits, one[n], two[n]), Cat(rest, two[n], at_least(3, bits))
+                loaded = Cat(fresh, fresh.any(), at_least(2, fresh))
                 m.d.sync += kept.eq(Mux(self.several, Mux(spared[n], kept, dropped), loaded))
         with m.If(self.take & ~self.several):
             m.d.sync += targets.eq(self.next_targets)
         return m
-
-
-def _at_least(count: int, bits: Value) -> Value:
-    if count == 1:
-        return bits.any()
-    if count >= len(bits):
-        return bits.all() if count == len(bits) else Const(0)
-    low, high = bits[: len(bits) // 2], bits[len(bits) // 2 :]
-    shared = [_at_least(n, low) & _at_least(count - n, high) for n in range(1, count)]
-    return any_of([_at_least(count, low), _at_least(count, high), *shared])

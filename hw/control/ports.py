@@ -22,3 +22,12 @@ SWEEP = wiring.Signature(
         "next_hot": In(1),  # the next one is hot
     }
 )
+
+# From the annealer to its cloner.
+PAUSE = wiring.Signature(
+    {
+        "between": Out(1),  # a round could begin in this cycle
+        "cooled": Out(1),  # a replica has had its last hot sweep
+        "hold": In(1),  # no round may begin
+    }
+)

@@ -99,7 +99,10 @@ class Sequencer(wiring.Component):
         """High once the last operation has had its beats, and the noise its time to refill."""
         config, refill, gap = self._config, self._timing.noise_refill, self.settings.last_beat
         if config.noise and refill > 1:
-            gap = Mux(self.settings.mode.independent & (gap < refill), refill - 1, gap)
+            independent = self.settings.mode.independent
+            if config.annealer:
+                independent &= ~self.settings.update.one_of(Update.ANNEAL)
+            gap = Mux(independent & (gap < refill), refill - 1, gap)
         elif not config.folded:
             return Const(1)
         waited = Signal(range(max(config.beats, refill)))

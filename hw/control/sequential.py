@@ -9,6 +9,7 @@ from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.control.ports import CONTROL, SWEEP
 from hopfield_fpga.hw.control.random_order import RandomOrder
+from hopfield_fpga.hw.control.rounds import go_round
 from hopfield_fpga.hw.datapath.operation import Operation, Stages, offer
 from hopfield_fpga.hw.datapath.ports import RANDOM_BITS, verdict_signature
 from hopfield_fpga.hw.host.ports import settings_signature
@@ -104,29 +105,10 @@ class Sequential(wiring.Component):
         return Mux(random, order.wraps, wraps), Mux(random, order.neuron, onward)
 
     def _issue(self, m: Module, plans: Table, finished: Value) -> None:
-        """Goes round the replicas. A round waits until replica 0's next operation is planned."""
-        config, settings, loop = self._config, self.settings, self._timing.loop
-        busy, slot = self.control.busy, self.control.slot
-        replica = Signal(range(config.replicas))
-        unfinished = Signal(range(config.replicas))  # less one
-        rest = Signal(range(loop + config.beats))  # cycles until replica 0 is back
-        first_round = Signal()
-        due = named(m, busy & slot & ((replica != 0) | (rest == 0)), "due")
-        with m.If(rest != 0):
-            m.d.sync += rest.eq(rest - 1)
-        with m.If(due):
-            m.d.sync += replica.eq(replica + 1)
-            with m.If(replica == 0):
-                m.d.sync += rest.eq(settings.last_beat + (loop - 1))
-            with m.If(replica == settings.replica):
-                m.d.sync += [replica.eq(0), first_round.eq(0)]
-        with m.If(finished):
-            m.d.sync += [unfinished.eq(unfinished - 1), busy.eq(unfinished != 0)]
-        with m.If(~busy):
-            start = self.control.go & settings.update.one_of(Update.SEQUENTIAL, Update.RANDOM)
-            m.d.sync += [busy.eq(start), first_round.eq(1), replica.eq(0), rest.eq(0)]
-            m.d.sync += unfinished.eq(settings.replica)
-
+        """Offers each replica's planned operation in its turn."""
+        config, rules = self._config, (Update.SEQUENTIAL, Update.RANDOM)
+        turn = go_round(m, config, self.settings, self.control, rules, finished)
+        replica, due, first_round = turn.replica, turn.due, turn.first_round
         stored = plans.peek(replica)
         plan = plan_layout(config)(named(m, Mux(first_round, 0, stored.as_value()), "due_plan"))
         offer(

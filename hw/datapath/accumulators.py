@@ -36,6 +36,7 @@ class Accumulators(wiring.Component):
     Members:
         beats: the operation, on its way from the weight RAM to the window.
         tiles: one beat of its row, at stage `row`.
+        pair_tiles: its second row, in a core with `two_flips`.
         sums: its window of W s, with the row added, at stage `gathered`.
 
     Latency: three cycles from `tiles` to `sums`, or five in a deep pipeline.
@@ -45,10 +46,12 @@ class Accumulators(wiring.Component):
     def __init__(self, config: CoreConfig) -> None:
         self._config, self._width = config, BANK_LANES[config.pipeline]
         stages = ("bank_sign", "bank_address", "bank_select", "row_read", "operand", "gathering")
+        tiles = In(config.tile_lanes * config.weight_bits).array(len(tile_widths(config)))
         super().__init__(
             {
                 "beats": In(BeatStages(config, *stages)),
-                "tiles": In(config.tile_lanes * config.weight_bits).array(len(tile_widths(config))),
+                "tiles": tiles,
+                **({"pair_tiles": tiles} if config.two_flips else {}),
                 "sums": Out(signed(config.sum_bits)).array(config.window),
             }
         )
@@ -56,6 +59,7 @@ class Accumulators(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m, config, width = Module(), self._config, self._width
         weights, source = self._weights(m), self._controls(m)
+        pair_weights = self._codes(self.pair_tiles) if config.two_flips else []
         banks, relays = [], {}
         for index, start in enumerate(range(0, config.lanes, width)):
             near = neighbourhood(config, start, REGION_LANES)
@@ -67,6 +71,8 @@ class Accumulators(wiring.Component):
             m.submodules[f"bank{index}"] = bank = Bank(config, len(own))
             away = Cat(group != start // config.window + n for n in range(len(bank.away)))
             m.d.comb += [bank.controls.eq(controls), bank.weights.eq(Cat(own)), bank.away.eq(away)]
+            if config.two_flips:
+                m.d.comb += bank.pair_weights.eq(Cat(pair_weights[start : start + width]))
             if config.shifts_sums:
                 m.d.comb += bank.shift.eq(self.beats.operand.valid)
             banks.append(bank)
@@ -84,6 +90,9 @@ class Accumulators(wiring.Component):
     def _controls(self, m: Module) -> list[Signal]:
         """For all banks, and the group of lanes that holds the window."""
         config, early, late = self._config, self.beats.bank_sign, self.beats.bank_address
+        more = {"source": late.source} if config.annealer else {}
+        if config.two_flips:
+            more |= {"pair": early.pair, "pair_up": early.pair_up}
         controls = pack(
             control_layout(config),
             add=early.add,
@@ -91,16 +100,20 @@ class Accumulators(wiring.Component):
             half=early.half,
             clear=late.clear,
             address=join(late.replica, late.beat, config.beats),
+            **more,
         )
         _, group = self._locate(self.beats.bank_select)
         return [named(m, controls, "controls"), register(m, group, "group")]
 
+    def _codes(self, tiles: list[Value]) -> list[Value]:
+        bits = self._config.weight_bits
+        codes = [tile[n : n + bits] for tile in tiles for n in range(0, len(tile), bits)]
+        return codes[: self._config.lanes]
+
     def _weights(self, m: Module) -> list[Value]:
         """In two's complement. One bit cannot store a zero, so the diagonal is masked here."""
-        config, bits, op = self._config, self._config.weight_bits, self.beats.row_read
-        codes = [tile[n : n + bits] for tile in self.tiles for n in range(0, len(tile), bits)]
-        codes = codes[: config.lanes]
-        if bits > 1:
+        config, op, codes = self._config, self.beats.row_read, self._codes(self.tiles)
+        if config.weight_bits > 1:
             return codes
         own = named(m, op.row - op.beat * config.lanes if config.folded else op.row, "own_lane")
         return [

@@ -13,7 +13,12 @@ from hopfield_fpga.hw.lib.logic import Table, add_with_carry, fanout_copy, gated
 def control_layout(config: CoreConfig) -> data.StructLayout:
     """What the banks need to know of an operation. The address is its replica and beat."""
     flags = dict.fromkeys(("add", "up", "half", "clear"), 1)
-    return data.StructLayout({**flags, "address": range(config.replicas * config.beats)})
+    members = {**flags, "address": range(config.replicas * config.beats)}
+    if config.annealer:
+        members["source"] = range(config.replicas)
+    if config.two_flips:
+        members |= {"pair": 1, "pair_up": 1}
+    return data.StructLayout(members)
 
 
 class Bank(wiring.Component):
@@ -22,8 +27,9 @@ class Bank(wiring.Component):
     The rest takes them as one word, which a simulator does in one step.
 
     Members:
-        controls: `add`, `up` and `half` come a cycle before `weights`, and the rest with them.
+        controls: `clear` and the addresses come with `weights`, and the rest a cycle before.
         weights: in two's complement, of at least two bits.
+        pair_weights: those of a second row, in a core with `two_flips`.
         shift: rotate the sums, if they are in a shift register.
         away: for each window that the bank reaches into, that the operation is not at that one.
         totals: the new sums, one cycle after `weights`.
@@ -39,6 +45,7 @@ class Bank(wiring.Component):
             {
                 "controls": In(control_layout(config)),
                 "weights": In(lanes * max(2, config.weight_bits)),
+                **({"pair_weights": In(lanes * config.weight_bits)} if config.two_flips else {}),
                 "shift": In(1),
                 "away": In(windows),
                 "totals": Out(lanes * config.sum_bits),
@@ -49,8 +56,12 @@ class Bank(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m, config, controls = Module(), self._config, self.controls
         skip, down = self._copy(m, ~controls.add, "skip"), self._copy(m, ~controls.up, "down")
-        carry = self._copy(m, ~skip & down, "carry")  # turns an inverted weight into a negated one
-        operands = self._each(self._operands(m, skip, down, self._copy(m, controls.half, "half")))
+        if config.two_flips:
+            carry, operands = Const(0), self._pair_operands(m, skip, down)
+        else:
+            carry = self._copy(m, ~skip & down, "carry")  # makes an inverted weight a negated one
+            half = self._copy(m, controls.half, "half")
+            operands = self._each(self._operands(m, skip, down, half))
 
         if config.shifts_sums:
             oldest, newest = self._shift_register(m)
@@ -83,6 +94,24 @@ class Bank(wiring.Component):
         scaled = Mux(half, once, Cat(Cat(Const(0), weight) for weight in weights))
         return register(m, Mux(skip, 0, scaled ^ down.replicate(len(scaled))), "operands")
 
+    def _pair_operands(self, m: Module, skip: Value, down: Value) -> list[Value]:
+        """Twice the sum of both rows, each with its own sign. With `half`, the first row once."""
+        controls, half = self.controls, self._copy(m, self.controls.half, "half")
+        pair_skip = self._copy(m, ~controls.pair, "pair_skip")
+        pair_down = self._copy(m, ~controls.pair_up, "pair_down")
+
+        def term(weight: Value, skip: Value, down: Value) -> Value:
+            return named(m, Mux(skip, 0, Mux(down, -weight, weight))[: len(weight)], "term")
+
+        operands = []
+        for one, other in zip(self._each(self.weights), self._each(self.pair_weights), strict=True):
+            first = term(one, skip, down).as_signed()
+            second = term(other, pair_skip, pair_down).as_signed()
+            operands.append(
+                register(m, Mux(half, first, (first + second).shift_left(1)), "operand")
+            )
+        return operands
+
     def _shift_register(self, m: Module) -> tuple[Value, Value]:
         """Keeps the sums in registers. Gives those that are due, and those that were just added."""
         words = [
@@ -103,6 +132,8 @@ class Bank(wiring.Component):
         table.write(address, self.totals)
         if config.folded and not config.deep:
             return table.prefer_block_ram(platform).read(early, transparent=True)
+        if config.annealer:
+            return table.peek(self._copy(m, self.controls.source, "source"))
         return table.peek(address)
 
     def _show(self, m: Module, word: Value, stages: int) -> None:

@@ -10,7 +10,7 @@ from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.datapath.operation import OperationView, Stages, vector_depth
 from hopfield_fpga.hw.datapath.ports import external_signature
 from hopfield_fpga.hw.host.ports import settings_signature, vector_write_signature
-from hopfield_fpga.hw.lib.logic import Table, gated, register
+from hopfield_fpga.hw.lib.logic import Table, gated, one_hot, register
 
 
 class BitVectors(wiring.Component):
@@ -46,7 +46,12 @@ class BitVectors(wiring.Component):
 
         def stored(name: str, write: wiring.PureInterface, op: OperationView) -> Value:
             table = Table(m, f"{name}_ram", config.window, vector_depth(config))
-            table.prefer_block_ram(platform).write(write.address, write.data, write.enable)
+            table.prefer_block_ram(platform)
+            if config.window > config.vector_lanes:  # a write is half of a window
+                enables = gated(write.enable, one_hot(write.address[0], 2))
+                table.write(write.address[1:], write.data.replicate(2), enables)
+            else:
+                table.write(write.address, write.data, write.enable)
             return register(m, table.read(op.address), f"{name}_word", config.deep)
 
         cues = stored("cue", self.new_cues, self.at.cue_read)

@@ -65,11 +65,17 @@ class Fields(wiring.Component):
         return m
 
     def _after_start(self, m: Module) -> Value:
-        """From the operation's neuron on, or after it if it flips. In random order, it alone."""
+        """From the operation's neuron on, or after it if it flips. In random order, it alone.
+
+        An operation of the annealer that does not look compares none.
+        """
         op = self.at.gathered
         onward = named(m, lanes_from(op.lane, self._config.window), "onward")
         after = Cat(Const(0), onward[:-1])
-        lanes = Mux(op.flip, after, onward)
+        if self._config.annealer:
+            lanes = gated(op.look | ~op.anneal, Mux(op.flip | op.again, after, onward))
+        else:
+            lanes = Mux(op.flip, after, onward)
         if self._config.random_order:
             lanes &= ~gated(op.sequential & self.settings.update.one_of(Update.RANDOM), after)
         return lanes

@@ -34,7 +34,19 @@ FLAGS = (
     "integrate",  # a neuron's Euler step, for the continuous controller
     "report",  # from the reporter
 )
-INDICES = ("replica", "neuron", "row")
+ANNEALER_FLAGS = (
+    "anneal",  # from the annealer or its cloner. Rows are added with `add`, and never with `flip`
+    "pair",  # also add `pair_row`
+    "pair_up",
+    "look",  # decide which neurons of the window flip
+    "again",  # only those after the operation's neuron
+    "together",  # all that want to, rather than the first
+    "choose",  # pick the flips of the replica's next operation
+    "judge",  # no flip is waiting, so the state may be the best so far
+    "save",  # the window is about to be overwritten
+    "copy",  # overwrite it with that of `source`
+)
+INDICES = ("replica", "neuron", "row", "pair_row", "source")
 
 
 class OperationView(data.View):
@@ -52,6 +64,15 @@ class OperationView(data.View):
         """Of the window, in a memory that holds a bit vector for each replica."""
         return Cat(self.window_index, self.replica)
 
+    @property
+    def read_replica(self) -> Value:
+        """Whose sums, states and energy the operation starts from. Only a cloning has another's."""
+        return self.source if "source" in self.shape().members else self.replica
+
+    @property
+    def read_address(self) -> Value:
+        return Cat(self.window_index, self.read_replica)
+
 
 class Operation(data.StructLayout):
     """The flags, which are all low unless `valid` is high, and the indices.
@@ -63,7 +84,12 @@ class Operation(data.StructLayout):
         self.lane_bits = index_bits(config.window)
         neurons = range(config.neurons)
         indices = {"replica": range(config.replicas), "neuron": neurons, "row": neurons}
-        super().__init__(dict.fromkeys(FLAGS, 1) | indices | more)
+        self.flags: tuple[str, ...] = FLAGS
+        if config.annealer:
+            self.flags += ANNEALER_FLAGS
+            indices |= {"pair_row": neurons, "source": range(config.replicas)}
+        self.indices = tuple(indices)
+        super().__init__(dict.fromkeys(self.flags, 1) | indices | more)
 
     def __call__(self, target: Value) -> OperationView:
         return OperationView(self, target)
@@ -101,6 +127,8 @@ def vector_depth(config: CoreConfig) -> int:
 def offer(m: Module, port: OperationView, valid: Value, **fields: ValueLike) -> None:
     """Puts an operation on `port` in the next cycle, if `valid`. Otherwise every bit is zero."""
     layout, held = port.shape(), {}
+    if "source" in layout.members:
+        fields.setdefault("source", fields.get("replica", 0))
     for name, value in {"valid": 1, **fields}.items():
         held[name] = Signal(layout[name].shape, name=f"op_{name}", reset_less=name in INDICES)
         m.d.sync += held[name].eq(gated(valid, value))

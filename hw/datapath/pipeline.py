@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.core.timing import Timing
-from hopfield_fpga.hw.datapath.operation import FLAGS, INDICES, Beat, Operation
+from hopfield_fpga.hw.datapath.operation import INDICES, Beat, Operation
 from hopfield_fpga.hw.host.ports import settings_signature
 from hopfield_fpga.hw.lib.logic import any_of, gated, named, pack, split
 
@@ -44,6 +44,7 @@ class Pipeline(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m, config = Module(), self._config
         offered = self.stages[0]
+        flags, indices = offered.shape().flags, offered.shape().indices
         m.d.comb += offered.eq(any_of(map(Value.cast, self.offers)))
         m.d.comb += self.beats[0].eq(offered.as_value())
 
@@ -53,9 +54,9 @@ class Pipeline(wiring.Component):
             self._spread(m, beats[0], stages[0])
             _shift(m, beats)
         else:
-            m.d.sync += [stages[0][name].eq(offered[name]) for name in FLAGS]
+            m.d.sync += [stages[0][name].eq(offered[name]) for name in flags]
         with m.If(offered.valid):
-            m.d.sync += [beats[0][name].eq(offered[name]) for name in INDICES]
+            m.d.sync += [beats[0][name].eq(offered[name]) for name in indices]
         _shift(m, stages)
 
         for ports, registers in ((self.stages, stages), (self.beats, beats)):
@@ -76,6 +77,7 @@ class Pipeline(wiring.Component):
     def _spread(self, m: Module, held: Stage, issued: Stage) -> None:
         """Holds the operation while its beats are counted, and issues it with the final one."""
         config, offered, number = self._config, self.stages[0], held["beat"]
+        flags, indices = offered.shape().flags, offered.shape().indices
         first, final = 0, number == self.settings.last_beat
         if config.learning and not config.shifts_sums:  # learning needs only its window's beat
             window = named(m, offered.neuron[index_bits(config.window) :], "window")
@@ -83,12 +85,12 @@ class Pipeline(wiring.Component):
             final |= held["learn"]
         final = named(m, final, "final")
         with m.If(offered.valid | final):
-            m.d.sync += [held[name].eq(offered[name]) for name in FLAGS]
+            m.d.sync += [held[name].eq(offered[name]) for name in flags]
             m.d.sync += number.eq(first)
         with m.Elif(held["valid"]):
             m.d.sync += number.eq(number + 1)
-        m.d.comb += [issued[name].eq(held[name] & final) for name in FLAGS]
-        m.d.comb += [issued[name].eq(held[name]) for name in INDICES]
+        m.d.comb += [issued[name].eq(held[name] & final) for name in flags]
+        m.d.comb += [issued[name].eq(held[name]) for name in indices]
 
 
 def _shift(m: Module, stages: list[Stage]) -> None:

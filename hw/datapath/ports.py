@@ -4,10 +4,11 @@ from amaranth import Shape, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
-from hopfield_fpga.core.noise_table import ENTRY_BITS, FRACTION_BITS
+from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.noise_table import ENTRY_BITS, FINE_BITS, FRACTION_BITS, GENERATOR_BITS
+from hopfield_fpga.core.timing import Timing
 
-RANDOM_BITS = 64
+RANDOM_BITS = GENERATOR_BITS
 NOISE_FRACTION_BITS = FRACTION_BITS + TEMPERATURE_FRACTION_BITS  # of a sample times a temperature
 
 
@@ -31,6 +32,44 @@ def verdict_signature(config: CoreConfig) -> wiring.Signature:
             "wants": Out(config.window),  # to flip
             "targets": Out(config.window),  # the state that each would take
             "in_range": Out(config.window),
+        }
+    )
+
+
+def choice_signature(config: CoreConfig) -> wiring.Signature:
+    """The flips of the annealer's next operation: the lowest lane that waits, and the highest."""
+    return wiring.Signature(
+        {
+            # At stage `choice`.
+            "found": Out(1),  # there is a flip
+            "pair": Out(1),  # and a second one
+            "stays": Out(1),  # the next operation does not move on to the next window
+            "lane": Out(range(config.window)),
+            "pair_lane": Out(range(config.window)),
+            # At stage `planned`: the state that each neuron takes, and its field before both flips.
+            "up": Out(1),
+            "pair_up": Out(1),
+            "field": Out(signed(config.field_bits)),
+            "pair_field": Out(signed(config.field_bits)),
+        }
+    )
+
+
+def window_write_signature(config: CoreConfig) -> wiring.Signature:
+    """A whole window of a bit vector, at an operation's `address`."""
+    address_bits = index_bits(config.window_count) + index_bits(config.replicas)
+    return wiring.Signature(
+        {"enable": Out(1), "address": Out(address_bits), "data": Out(config.window)}
+    )
+
+
+def samples_signature(config: CoreConfig) -> wiring.Signature:
+    """A cycle's new noise for the annealer, before it is scaled. Each keeps a fraction."""
+    sample = signed(noise_bits(config) + FINE_BITS)
+    return wiring.Signature(
+        {
+            "fresh": Out(sample).array(Timing(config).fresh_samples),
+            "running": Out(1),  # the generator steps in this cycle
         }
     )
 
@@ -60,10 +99,14 @@ def has_thresholds(config: CoreConfig) -> bool:
     return config.noise or config.learning
 
 
+def noise_bits(config: CoreConfig) -> int:
+    return config.temperature_bits + ENTRY_BITS - NOISE_FRACTION_BITS + 1
+
+
 def threshold_shape(config: CoreConfig) -> Shape:
-    """Holds a noise sample, and the margin that learning asks for."""
-    noise_bits = config.temperature_bits + ENTRY_BITS - NOISE_FRACTION_BITS + 1
-    return signed(max(1, config.noise * noise_bits, config.learning * config.sum_bits))
+    """Holds a noise sample with any inertia added, and the margin that learning asks for."""
+    noise = config.noise * noise_bits(config) + config.annealer
+    return signed(max(1, noise, config.learning * config.sum_bits))
 
 
 def offset_shape(config: CoreConfig) -> Shape:

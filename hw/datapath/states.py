@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.hw.datapath.operation import Stages, vector_depth
+from hopfield_fpga.hw.datapath.ports import window_write_signature
 from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, register
 
 
@@ -20,6 +21,7 @@ class States(wiring.Component):
         at: the operation as its window is read, changed and written.
         new_states: the window after the flip, at stage `gathered`.
         flipped: the lane that flipped, if any, at the same stage.
+        decided: the annealer's writes. It changes a whole window as soon as it has decided to.
 
     Latency: two cycles. Throughput: a flip a cycle.
     """
@@ -31,6 +33,7 @@ class States(wiring.Component):
                 "at": In(Stages(config, "state_read", "gathering", "gathered")),
                 "new_states": Out(config.window),
                 "flipped": Out(config.window),
+                **({"decided": In(window_write_signature(config))} if config.annealer else {}),
             }
         )
 
@@ -42,13 +45,20 @@ class States(wiring.Component):
         latest_address = Signal(len(reading.address), reset_less=True)
 
         with m.If(reading.valid):
-            m.d.sync += latest_address.eq(reading.address)
-        same = register(m, latest_address == reading.address, "same")
+            m.d.sync += latest_address.eq(reading.read_address)
+        same = latest_address == reading.address
+        same = register(m, same & ~reading.anneal if self._config.annealer else same, "same")
         flipping = register(m, gated(reading.flip, one_hot(reading.lane, lanes)), "flipping")
-        before = named(m, Mux(same, latest, table.read(reading.address)), "before")
+        before = named(m, Mux(same, latest, table.read(reading.read_address)), "before")
         with m.If(changing.valid):
             m.d.sync += latest.eq(Mux(changing.up, before | flipping, before & ~flipping))
-        table.write(writing.address, latest, writing.flip)
+        if self._config.annealer:
+            decided = self.decided
+            address = Mux(decided.enable, decided.address, writing.address)
+            word = Mux(decided.enable, decided.data, latest)
+            table.write(address, word, decided.enable | writing.flip)
+        else:
+            table.write(writing.address, latest, writing.flip)
         m.d.comb += self.new_states.eq(latest)
         m.d.comb += self.flipped.eq(register(m, flipping, "has_flipped"))
         return m

@@ -27,11 +27,14 @@ from hopfield_fpga.hw.lib.logic import (
 class WeightRam(wiring.Component):
     """One read port and one write port. `network` is held from power-up.
 
+    With `two_flips` the write port also reads, whenever it has nothing to write.
+
     Members:
         beats, at: the operations whose row, and whose diagonal weight, are read.
         loaded: the host's writes, a word at a time.
         learned: the writes of on-chip learning, a window at a time.
         tiles: one beat of the row, at stage `row`.
+        pair_tiles: the operation's second row, in a core with `two_flips`.
         diagonal: the weight of the operation's neuron to itself, at stage `picking`.
 
     Latency: a read takes one cycle, or three in a deep pipeline.
@@ -45,11 +48,12 @@ class WeightRam(wiring.Component):
         self._words_wide = config.window // config.tile_lanes if config.learning else 1
         super().__init__(
             {
-                "beats": In(BeatStages(config, "issue")),
+                "beats": In(BeatStages(config, *["offered"] * config.two_flips, "issue")),
                 "at": In(Stages(config, "diagonal_read")),
                 "loaded": In(weight_write_signature(config, config.tile_lanes)),
                 "learned": In(weight_write_signature(config, config.window)),
                 "tiles": Out(tile_bits).array(tiles),
+                **({"pair_tiles": Out(tile_bits).array(tiles)} if config.two_flips else {}),
                 "diagonal": Out(signed(config.weight_bits)),
             }
         )
@@ -67,6 +71,9 @@ class WeightRam(wiring.Component):
             named(m, join(write.row, beat, config.beats), "write_address"),
             write.data,
         ]
+        if config.two_flips:  # a cycle later, which also gives the enables time to cross the chip
+            shared = Mux(write.enable, write.row, self.beats.offered.pair_row)
+            buses[1:] = register(m, shared, "shared_address"), register(m, write.data, "write_data")
         copies = {}
         for index, width in enumerate(tile_widths(config)):
             near = neighbourhood(config, index * lanes, TILES_PER_COPY * lanes, lanes)
@@ -79,7 +86,8 @@ class WeightRam(wiring.Component):
             chosen = tile == index
             if self._words_wide > 1:
                 chosen = Mux(wide, tile[shift:] == index >> shift, chosen)
-            enable = register(m, write.enable & chosen, f"write_enable{index}", deep)
+            stages = deep + config.two_flips
+            enable = register(m, write.enable & chosen, f"write_enable{index}", stages)
             word = data.word_select(index % self._words_wide, lanes * config.weight_bits)
             word = word[: width * config.weight_bits]
             if config.weight_memory == "spram" and isinstance(platform, SiliconBluePlatform):
@@ -89,6 +97,9 @@ class WeightRam(wiring.Component):
                 table = Table(m, f"tile{index}", len(word), depth, self._baked(index))
                 table.write(write_address, word, enable)
                 row = table.read(read_address)
+                if config.two_flips:
+                    pair_row = register(m, table.read(write_address), f"pair_row{index}")
+                    m.d.comb += self.pair_tiles[index].eq(pair_row)
             m.d.comb += self.tiles[index].eq(register(m, row, f"row{index}", deep))
         if config.self_feedback:
             self._keep_diagonal(m, write, wide)

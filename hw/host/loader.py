@@ -8,8 +8,10 @@ from amaranth.lib.wiring import In, Out
 from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
 from hopfield_fpga.hw.host.ports import (
     decoded_signature,
+    last_step,
     neuron_write_signature,
     settings_signature,
+    vector_steps,
     vector_write_signature,
     weight_write_signature,
 )
@@ -41,7 +43,7 @@ class Loader(wiring.Component):
                 "decoded": In(decoded_signature(config)),
                 "settings": In(settings_signature(config, "replica", "last_neuron", "last_window")),
                 "payload": In(stream.Signature(WORD_BITS)),
-                "random": In(config.window),
+                "random": In(config.vector_lanes),
                 "drawing": Out(1),
                 "weights": Out(weight_write_signature(config, config.tile_lanes)),
                 "reflecting": Out(1),
@@ -60,10 +62,10 @@ class Loader(wiring.Component):
         payload, weights, starts = self.payload, self.weights, self.decoded.starts
         row = Signal(range(config.neurons), reset_less=True)
         word = Signal(len(weights.word), reset_less=True)  # of the row
-        window = Signal(range(config.window_count), reset_less=True)
+        window = Signal(range(vector_steps(config)), reset_less=True)
         last_row = named(m, row == settings.last_neuron, "last_row")
-        last_window = named(m, window == settings.last_window, "last_window")
-        place = window[: index_bits(WORD_BITS // config.window)]  # of the window in its word
+        last_window = named(m, window == last_step(config, settings), "last_window")
+        place = window[: index_bits(WORD_BITS // config.vector_lanes)]  # of the window in its word
         taken = Signal(WORD_BITS, reset_less=True)  # a bit vector's next window is at the bottom
         storing_neuron = Signal()
         storing_window = Signal()
@@ -113,7 +115,7 @@ class Loader(wiring.Component):
                     m.next = "shift"
             with m.State("shift"):
                 m.d.comb += storing_window.eq(1)
-                m.d.sync += [taken.eq(taken[config.window :]), window.eq(window + 1)]
+                m.d.sync += [taken.eq(taken[config.vector_lanes :]), window.eq(window + 1)]
                 with m.If(last_window):
                     m.next = "idle"
                 with m.Elif(place.all()):
@@ -129,7 +131,7 @@ class Loader(wiring.Component):
             m.d.sync += self.reflecting.eq(fsm.ongoing("reflect"))
 
         self._write_neurons(m, storing_neuron, register(m, row, "neuron"), taken)
-        self._write_vectors(m, storing_window, window, taken[: config.window])
+        self._write_vectors(m, storing_window, window, taken[: config.vector_lanes])
         return m
 
     def _triangle_states(self, m: Module, row: Signal, word: Signal) -> None:

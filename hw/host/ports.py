@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import cast
 
-from amaranth.hdl import Shape, ShapeLike
+from amaranth.hdl import Shape, ShapeLike, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import Out
 
@@ -13,7 +13,7 @@ from hopfield_fpga.hw.lib.one_hot import OneHot
 from hopfield_fpga.protocol import MODE_BITS, OPERAND_BITS, Record, Register
 
 # These change during a run, so the block that changes one also holds it.
-SELF_UPDATING = (Register.SEED, Register.TEMPERATURE, Register.SPREAD)
+SELF_UPDATING = (Register.SEED, Register.TEMPERATURE, Register.SPREAD, Register.INERTIA)
 REGISTER_NAMES = {register: register.name.lower() for register in Register}
 
 
@@ -73,11 +73,22 @@ def neuron_write_signature(config: CoreConfig) -> wiring.Signature:
     )
 
 
+def vector_steps(config: CoreConfig) -> int:
+    """A bit vector moves a window at a time, or a word at a time if a window is wider."""
+    return config.window_count * config.window // config.vector_lanes
+
+
+def last_step(config: CoreConfig, settings: wiring.PureInterface) -> Value:
+    if config.window == config.vector_lanes:
+        return settings.last_window
+    return settings.last_neuron[index_bits(config.vector_lanes) :]
+
+
 def vector_write_signature(config: CoreConfig) -> wiring.Signature:
-    """One window of a bit vector. The address is the window's index, under the replica's."""
-    address_bits = index_bits(config.window_count) + index_bits(config.replicas)
+    """One step of a bit vector. The address is the step's index, under the replica's."""
+    address_bits = index_bits(vector_steps(config)) + index_bits(config.replicas)
     return wiring.Signature(
-        {"enable": Out(1), "address": Out(address_bits), "data": Out(config.window)}
+        {"enable": Out(1), "address": Out(address_bits), "data": Out(config.vector_lanes)}
     )
 
 

@@ -9,7 +9,12 @@ from hopfield_fpga import protocol
 from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
 from hopfield_fpga.hw.datapath.operation import Operation, Stages, offer, read_row
 from hopfield_fpga.hw.datapath.ports import window_signature
-from hopfield_fpga.hw.host.ports import decoded_signature, record_signature, settings_signature
+from hopfield_fpga.hw.host.ports import (
+    decoded_signature,
+    last_step,
+    record_signature,
+    settings_signature,
+)
 from hopfield_fpga.hw.lib.logic import any_of, gated, named, output_register, register
 from hopfield_fpga.protocol import Opcode
 
@@ -68,14 +73,17 @@ class Reporter(wiring.Component):
         neuron = Signal(range(config.neurons))
         row = Signal(range(config.neurons))
         index = Signal(range(max(map(len, records.values()))))  # of the word in its record
-        window = neuron[index_bits(config.window) :]
-        place = window[: index_bits(WORD_BITS // config.window)]  # of the window in its word
+        lanes = config.vector_lanes
+        window = neuron[index_bits(lanes) :]  # or the half of one that fills a word
+        place = window[: index_bits(WORD_BITS // lanes)]  # of the window in its word
         word = output_register(m, reply.payload)
         done = Signal()
 
         value = self._next_word(m, records, index, neuron)
         bits = self._next_window(m)
-        last_window = named(m, window == self.settings.last_window, "last_window")
+        if lanes < config.window:
+            bits = bits.word_select(window[0], lanes)
+        last_window = named(m, window == last_step(config, self.settings), "last_window")
         last_word = any_of(
             holds.one_of(opcode) & (index == len(words) - 1) for opcode, words in records.items()
         )
@@ -93,7 +101,7 @@ class Reporter(wiring.Component):
                 with m.If(holds.one_of(*VECTORS)):
                     for position in range(2 ** len(place)):
                         with m.If(place == position):
-                            m.d.sync += word.word_select(position, config.window).eq(bits)
+                            m.d.sync += word.word_select(position, lanes).eq(bits)
                     m.d.sync += [window.eq(window + 1), done.eq(last_window)]
                     with m.If(~last_window & ~place.all()):
                         m.next = "fetch"

@@ -67,6 +67,16 @@ def any_of(values: Iterable[Value]) -> Value:
     return reduce(or_, values) if values else Const(0)
 
 
+def at_least(count: int, bits: Value) -> Value:
+    if count == 1:
+        return bits.any()
+    if count >= len(bits):
+        return bits.all() if count == len(bits) else Const(0)
+    low, high = bits[: len(bits) // 2], bits[len(bits) // 2 :]
+    shared = [at_least(n, low) & at_least(count - n, high) for n in range(1, count)]
+    return any_of([at_least(count, low), at_least(count, high), *shared])
+
+
 def one_hot(index: Value, width: int) -> Value:
     return (Const(1) << index)[:width] if width > 1 else Const(1)
 
@@ -101,8 +111,10 @@ def join(high: Value, low: Value, divisor: int) -> Value:
     return high * divisor + low
 
 
-def first_set(m: Module, bits: Value, payload: Value, stages: int) -> tuple[Value, Value, Value]:
-    """Whether any bit is set, the lowest that is, and its payload bit, one or two cycles later."""
+def first_set(
+    m: Module, bits: Value, payload: Value | Sequence[Value], stages: int
+) -> tuple[Value, Value, Value]:
+    """Whether any bit is set, the lowest that is, and its payload, one or two cycles later."""
     nodes = [(bits[lane], Cat(), payload[lane]) for lane in range(len(bits))]
     for stage in reversed(range(stages)):
         while len(nodes) > (4 if stage else 1):

@@ -9,13 +9,14 @@ from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.datapath.operation import Stages, vector_depth
 from hopfield_fpga.hw.datapath.ports import window_signature
-from hopfield_fpga.hw.lib.logic import Table, named, one_hot, output_register, register
+from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, output_register, register
 
 
 class Best(wiring.Component):
     """A window is saved just before its first flip since the best, and a new best drops all saves.
 
-    Outside a sequential run the best simply follows the state.
+    Outside a sequential run the best simply follows the state. The annealer's states change as
+    soon as it has decided, so it saves every window that it looks at.
 
     Members:
         at, window: the operation, and its window at stage `field`.
@@ -57,12 +58,19 @@ class Best(wiring.Component):
 
         op = self.at.ranked
         improved = op.start & self.loaded | op.flip & (lower | ~op.sequential)
+        if config.annealer:
+            improved |= op.judge & lower
         improved = named(m, improved, "improved")
         energies.write(op.replica, register(m, self.new_energy, "late_energy"), improved)
-        flags.write(op.replica, Mux(improved, 0, saves), improved | op.flip)
+        saving, left = op.flip, 0  # `left` is the saves that a new best leaves
+        if config.annealer:
+            saving |= op.judge | op.save
+            left = gated(op.judge, one_hot(op.window_index, windows))
+        flags.write(op.replica, Mux(improved, left, saves), improved | saving)
         before = self.window.states ^ self.window.flipped
         before = register(m, before, "before", timing.ranked - timing.field)
-        saved_states.write(op.address, before, op.flip & ~saved)
+        due = saving & ~saved
+        saved_states.write(op.address, before, due | op.judge & lower if config.annealer else due)
         kept = saved_states.read(self.at.energy.address)
         m.d.sync += output_register(m, self.best_states).eq(Mux(saved, kept, before))
         return m

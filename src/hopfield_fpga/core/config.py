@@ -15,6 +15,8 @@ from hopfield_fpga.support.errors import InputError, one_of, whole_number
 MAX_NEURONS = 2048
 WORD_BITS = 32
 TEMPERATURE_FRACTION_BITS = 8
+SCALE_BITS = 8  # of the fraction by which the annealer scales a lane's noise
+SMOOTHING_BITS = 2  # the annealer ranks replicas by their energy over about 2^this sweeps
 
 RANGES = {
     "neurons": (2, MAX_NEURONS),
@@ -23,14 +25,14 @@ RANGES = {
     "bias_bits": (2, 24),
     "lanes": (1, MAX_NEURONS),
     "replicas": (1, 64),
-    "window": (1, WORD_BITS),
+    "window": (1, 2 * WORD_BITS),
     "sweep_bits": (4, 24),
     "trace_depth": (0, 65536),
     "output_bits": (2, 6),
 }
 FEATURES = (
     *("parallel", "random_order", "noise", "inputs", "self_feedback", "readback"),
-    *("learning", "continuous"),
+    *("learning", "continuous", "annealer", "two_flips"),
 )
 CHOICES = {
     "pipeline": ("short", "deep"),
@@ -39,7 +41,7 @@ CHOICES = {
     "weight_load": ("full", "triangle"),
 }
 # A change to a core can make these impossible. Each may limit those after it.
-YIELDING = ("lanes", "window", "field_memory", "self_feedback")
+YIELDING = ("lanes", "annealer", "two_flips", "window", "field_memory", "self_feedback")
 AUTO: Any = None  # the value is worked out from the other parameters
 
 
@@ -88,6 +90,8 @@ class CoreConfig:
     clock_mhz: float = field(default=100.0, compare=False)
     weight_load: str = "full"
     link_baud: int = field(default=3_000_000, compare=False)
+    annealer: bool = False
+    two_flips: bool = False
 
     def __post_init__(self) -> None:
         automatic = {
@@ -110,15 +114,26 @@ class CoreConfig:
             raise InputError(f"lanes ({self.lanes}) cannot exceed neurons ({self.neurons})")
         if self.window != self._tiling(self.window) or self.window.bit_count() != 1:
             raise InputError(
-                f"window must be a power of two, at most {self._tiling(WORD_BITS)} with "
-                f"{self.lanes} lanes, not {self.window}"
+                f"window must be a power of two, at most {self._tiling(WORD_BITS << self.annealer)}"
+                f" with {self.lanes} lanes, not {self.window}"
             )
+        if self.window > WORD_BITS and not self.annealer:
+            raise InputError(f"a window of more than {WORD_BITS} needs the annealer")
         if self.weight_bits == 1 and (self.self_feedback or self.learning):
             raise InputError("self_feedback and learning need at least 2 weight bits")
         if self.field_memory == "registers" and self.replicas > 1:
             raise InputError('field_memory = "registers" holds one replica only')
         if self.weight_memory == "spram" and self.learning:
             raise InputError("learning needs block RAM: SPRAM cannot read and write at once")
+        if self.annealer and (self.folded or self.learning or not (self.noise and self.deep)):
+            raise InputError(
+                "the annealer needs noise, the deep pipeline, a lane for each neuron "
+                "and no learning"
+            )
+        if self.two_flips and not (
+            self.annealer and self.weight_bits > 1 and self.weight_memory == "block"
+        ):
+            raise InputError("two_flips needs the annealer, block RAM and at least 2 weight bits")
 
     def _tiling(self, limit: int) -> int:
         """The widest power-of-two group of lanes, up to `limit`, that never spans two beats."""
@@ -202,6 +217,11 @@ class CoreConfig:
     @property
     def window_count(self) -> int:
         return ceil_div(self.neurons, self.window)
+
+    @property
+    def vector_lanes(self) -> int:
+        """Bits of a bit vector that move between a host word and the core in one step."""
+        return min(self.window, WORD_BITS)
 
     @property
     def weight_stride(self) -> int:

@@ -15,6 +15,9 @@ ENTRY_BITS = 12
 # A sample takes these bits of the generator, from the bottom: zeros to count, mantissa, sign.
 ZERO_BITS = 2**OCTAVE_BITS - 1
 SAMPLE_BITS = ZERO_BITS + MANTISSA_BITS + 1
+GENERATOR_BITS = 64
+SAMPLES_PER_STATE = GENERATOR_BITS // SAMPLE_BITS
+FINE_BITS = 5  # the fraction that a threshold keeps until the annealer has scaled it
 
 
 def _table() -> np.ndarray:

@@ -1,6 +1,7 @@
 """The pipeline's timetable, which the gateware is built to and the model counts by."""
 
 from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.noise_table import SAMPLES_PER_STATE
 
 
 class Timing:
@@ -12,10 +13,12 @@ class Timing:
     DECODE = 2  # from accepting a command to starting it
     NOISE_TO_PRODUCT = 3  # from a generator state to the multiplier, which reads the temperature
     NOISE_TO_WINDOW = 6  # from a generator state to the comparators
+    NOISE_TO_LANE = 12  # the same for the annealer, which scales each sample for its lane
 
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
         deep = int(config.deep)
+        self.offered = 0
         self.issue = 1
         self.address = self.issue + deep  # at the weight RAM
         self.row = self.address + 1 + deep  # its weights
@@ -57,10 +60,12 @@ class Timing:
         self.picking = self.picked - 1  # the diagonal weight is at the energy monitor
         self.change = self.picked + 1  # the change of energy is known
         self.ranked = self.energy + 1  # the energy has been compared with the best
+        self.recorded = self.planned + 1  # the annealer's decisions are written to the states
 
         # Noise samples made each cycle: enough that a replica never sees one twice.
         self.fresh_samples = ceil_div(config.window, self.loop)
         self.noise_refill = ceil_div(config.window, self.fresh_samples)
+        self.generators = ceil_div(self.fresh_samples, SAMPLES_PER_STATE)
 
     def beats(self, neurons: int) -> int:
         """Cycles for one row of a network. A shift register must always rotate fully."""

@@ -119,7 +119,8 @@ class Driver:
     def program(self, /, seed: int = 0, **settings: int) -> Program:
         """The start of a job, after which nothing depends on the jobs before it."""
         whole_number("seed", seed, 0, 2**64 - 1)
-        state = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+        low, high = np.random.SeedSequence(seed).generate_state(2, np.uint64).tolist()
+        state = high << 64 | low  # a core with one generator drops the high half
         program = Program(self.config, self.network.neurons)
         self._jobs += 1
         defaults = {"input_gain": 0, "hot_sweeps": 0, "trace_skip": 0}

@@ -3,14 +3,13 @@
 from enum import IntEnum
 from typing import NamedTuple, Self
 
-from hopfield_fpga.core.config import (
-    CoreConfig,
-    ceil_div,
-    index_bits,
-)
+from hopfield_fpga.core.config import SCALE_BITS, CoreConfig, ceil_div, index_bits
+from hopfield_fpga.core.noise_table import GENERATOR_BITS
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.protocol.packing import pack_fields, unpack_fields
 
 OPERAND_BITS = 24
+FIRST_SEED = 0xF39CC0605CEDC834_9E3779B97F4A7C15  # of two generators; most cores have one
 
 
 class Opcode(IntEnum):
@@ -33,6 +32,7 @@ class Opcode(IntEnum):
     CIRCUIT = 0x17
     RUN = 0x18
     TRIANGLE = 0x19
+    SCALE = 0x1A
 
 
 class Register(IntEnum):
@@ -52,6 +52,10 @@ class Register(IntEnum):
     SPREAD = 0x2B
     NARROWING = 0x2C
     TOLERANCE = 0x2D
+    INERTIA = 0x2E
+    EASING = 0x2F
+    TOGETHER = 0x30
+    CLONE_PERIOD = 0x31
 
 
 class Update(IntEnum):
@@ -62,6 +66,7 @@ class Update(IntEnum):
     HEBB = 4
     ERROR_DRIVEN = 5
     ERASE = 6
+    ANNEAL = 7
 
 
 class Tie(IntEnum):
@@ -123,6 +128,8 @@ def registers(config: CoreConfig, baked_neurons: int | None = None) -> dict[Regi
     # Cooling steps are far smaller than the multiplier's resolution, and add up below it.
     cooling = Setting(config.temperature_bits + config.sweep_bits)
     narrowing = Setting(config.potential_bits - 1 + config.sweep_bits)
+    seed_bits = GENERATOR_BITS * Timing(config).generators
+    seed = Setting(seed_bits, FIRST_SEED % 2**seed_bits)
     table = {
         Register.LAST_NEURON: (True, Setting(neuron_bits, (baked_neurons or config.neurons) - 1)),
         Register.SWEEP_LIMIT: (True, Setting(config.sweep_bits, config.sweep_max)),
@@ -131,13 +138,17 @@ def registers(config: CoreConfig, baked_neurons: int | None = None) -> dict[Regi
         Register.HOT_SWEEPS: (config.noise or config.continuous, Setting(config.sweep_bits)),
         Register.TEMPERATURE: (config.noise, cooling),
         Register.COOLING: (config.noise, cooling),
-        Register.SEED: (config.noise or config.random_order, Setting(64, 0x9E3779B97F4A7C15)),
+        Register.SEED: (config.noise or config.random_order, seed),
         Register.TRACE_SKIP: (config.trace_depth > 0, Setting(16)),
         Register.MARGIN: (config.learning, Setting(config.sum_bits - 1)),
         Register.RATE: (config.learning, Setting(config.weight_bits - 1, 1)),
         Register.SPREAD: (config.continuous, narrowing),
         Register.NARROWING: (config.continuous, narrowing),
         Register.TOLERANCE: (config.continuous, Setting(config.potential_bits - 2)),
+        Register.INERTIA: (config.annealer, cooling),
+        Register.EASING: (config.annealer, cooling),
+        Register.TOGETHER: (config.annealer, Setting(1)),
+        Register.CLONE_PERIOD: (config.annealer, Setting(config.sweep_bits)),
     }
     return {register: setting for register, (present, setting) in table.items() if present}
 
@@ -165,6 +176,7 @@ def operand_limits(config: CoreConfig) -> dict[int, int | None]:
         Opcode.CLAMP: (config.inputs, replica),
         Opcode.RANDOM_CUE: (config.noise, replica),
         Opcode.RUN: (True, None),
+        Opcode.SCALE: (config.annealer, (config.window << SCALE_BITS) - 1),
         **{register: (True, None) for register in registers(config)},
         Register.LAST_NEURON: (True, config.neurons - 1),
     }
@@ -178,6 +190,7 @@ def updates(config: CoreConfig) -> list[Update]:
         Update.BLOCKS: config.parallel,
         Update.CONTINUOUS: config.continuous,
         **dict.fromkeys(LEARNING, config.learning),
+        Update.ANNEAL: config.annealer,
     }
     return [update for update, present in table.items() if present]
 

@@ -26,7 +26,7 @@ IDENTITY_BITS = {
     "bias_bits": 5,
     "lanes": 12,
     "replicas": 7,
-    "window": 6,
+    "window": 6,  # 0 stands for 64
     "sweep_bits": 5,
     "trace_depth": 17,
     "output_bits": 3,
@@ -42,14 +42,18 @@ IDENTITY_BITS = {
     "weight_memory": 1,
     "field_memory": 1,
     "weight_load": 1,
+    "annealer": 1,
+    "two_flips": 1,
 }
 IDENTITY_WORDS = 4
+WIDEST_WINDOW = 2 ** IDENTITY_BITS["window"]
 
 
 def identity(config: CoreConfig) -> list[int]:
     """The reply to IDENTIFY: the magic number and version, then every parameter."""
     values = {name: getattr(config, name) for name in IDENTITY_BITS}
     values |= {name: choices.index(values[name]) for name, choices in CHOICES.items()}
+    values["window"] %= WIDEST_WINDOW
     record = Record({"head": WORD_BITS, "parameters": WORD_BITS * (IDENTITY_WORDS - 1)})
     return record.pack(head=MAGIC << 16 | VERSION, parameters=pack_fields(values, IDENTITY_BITS))
 
@@ -64,4 +68,5 @@ def identified(words: Sequence[int] | Words) -> CoreConfig:
     values: dict[str, Any] = unpack_fields(packed, IDENTITY_BITS)
     values |= {name: bool(values[name]) for name in FEATURES}
     values |= {name: choices[values[name]] for name, choices in CHOICES.items()}
+    values["window"] = values["window"] or WIDEST_WINDOW
     return CoreConfig(**values)
