@@ -7,8 +7,6 @@ from amaranth.lib import data
 from amaranth.lib.wiring import Out
 from amaranth.sim import Simulator
 
-from hopfield_fpga.hw.datapath.operation import INDICES
-
 
 def run(block, cycles, inputs=None, ops=None):
     """Every output in every cycle, under names such as "verdict.wants" and "sums.0".
@@ -73,7 +71,8 @@ def _stages(block, ops, cycle):
         if group in block.signature.members and block.signature.members[group].is_signature:
             for name, number in getattr(block, group).signature.numbers.items():
                 latest = max((when for when in ops if when <= cycle - number), default=None)
-                held = {key: ops.get(latest, {}).get(key, 0) for key in INDICES}
+                indices = getattr(getattr(block, group), name).shape().indices
+                held = {key: ops.get(latest, {}).get(key, 0) for key in indices}
                 op = held | ops.get(cycle - number, {})
                 values[f"{group}.{name}"] = op if group == "beats" else _without(op, "beat")
     return values

@@ -26,8 +26,9 @@ def test_only_the_noises_multipliers_are_fixed_and_only_on_a_small_ecp5():
 def test_a_tiles_two_rams_lie_by_their_lanes():
     kinds = {f"ram.tile{tile}.0.{part}": "DP16KD" for tile in (0, 63) for part in (0, 1)}
     sites = ["X4/Y22/EBR0", "X33/Y22/EBR1", "X33/Y82/EBR1", "X4/Y82/EBR0"]
-    assert fixed(Design.of("ulx3s-85f"), kinds) == sites
-    assert fixed(Design.of("ecpix5-85f"), kinds) == [None] * 4  # a small core is best kept close
+    large, small = (Design.of("ulx3s-85f", CoreConfig(n, 2, replicas=16)) for n in (1024, 256))
+    assert fixed(large, kinds) == sites
+    assert fixed(small, kinds) == [None] * 4  # a small core is best kept close
 
 
 @pytest.mark.parametrize("board", ["ulx3s-25f", "ulx3s-85f"])

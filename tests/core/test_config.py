@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from hopfield_fpga import CoreConfig, InputError, protocol
 from hopfield_fpga.core.config import presets
 
+ANNEALER = {"replicas": 2, "annealer": True}
+
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
@@ -18,6 +20,15 @@ from hopfield_fpga.core.config import presets
         ({"lanes": 12, "window": 8}, "window must be a power of two, at most 4"),
         ({"weight_bits": 1, "learning": True}, "at least 2 weight bits"),
         ({"replicas": 2, "field_memory": "registers"}, "one replica"),
+        ({"window": 64}, "more than 32 needs the annealer"),
+        ({"annealer": True}, "the annealer needs .*the deep pipeline"),
+        (ANNEALER | {"noise": False}, "the annealer needs noise"),
+        (ANNEALER | {"lanes": 32}, "a lane for each neuron"),
+        (ANNEALER | {"learning": True}, "no learning"),
+        (ANNEALER | {"neurons": 32, "window": 64}, "at most 32"),
+        ({"two_flips": True}, "two_flips needs the annealer"),
+        (ANNEALER | {"two_flips": True, "weight_bits": 1}, "at least 2 weight bits"),
+        (ANNEALER | {"two_flips": True, "weight_memory": "spram"}, "block RAM"),
         ({"noise": "yes"}, "true or false"),
         ({"clock_mhz": float("nan")}, "positive number"),
     ],
@@ -81,6 +92,24 @@ def test_a_setting_that_a_change_makes_impossible_takes_its_default(change, key,
     start = {"lanes": 16, "window": 8, "field_memory": "registers", "self_feedback": True}
     expected = CoreConfig(**start | change | {key: value})
     assert CoreConfig.from_settings(start, **change) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "annealer", "two_flips", "window"),
+    [
+        ({"neurons": 100}, True, True, 64),
+        ({"neurons": 32}, True, True, 32),
+        ({"weight_bits": 1}, True, False, 64),
+        ({"lanes": 128}, False, False, 32),
+        ({"learning": True}, False, False, 32),
+        ({"annealer": False}, False, False, 32),
+        ({"neurons": 64, "replicas": 1}, False, False, 32),  # whose pipeline is short
+    ],
+)
+def test_the_annealer_gives_way_and_takes_what_needs_it_along(change, annealer, two_flips, window):
+    start = ANNEALER | {"neurons": 256, "window": 64, "two_flips": True}
+    config = CoreConfig.from_settings(start, **change)
+    assert (config.annealer, config.two_flips, config.window) == (annealer, two_flips, window)
 
 
 def test_a_change_does_not_excuse_a_misspelt_setting():

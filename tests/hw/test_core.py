@@ -2,6 +2,7 @@ import inspect
 import re
 from pathlib import Path
 
+import pytest
 from amaranth import Fragment
 from amaranth.lib import wiring
 
@@ -9,31 +10,42 @@ from hopfield_fpga import CoreConfig
 from hopfield_fpga.hw.core import Core, CoreBlocks
 from hopfield_fpga.hw.lib.verilog import core_verilog
 
-EVERY_BLOCK = CoreConfig(8, window=4, learning=True, continuous=True, weight_load="triangle")
+# No core has both learning and the annealer.
+LEARNER = CoreConfig(8, window=4, learning=True, continuous=True, weight_load="triangle")
+ANNEALER = CoreConfig(8, window=4, replicas=2, annealer=True, two_flips=True)
+both_cores = pytest.mark.parametrize("config", [LEARNER, ANNEALER], ids=["learner", "annealer"])
+
+
+def blocks_of(config):
+    blocks = {name: block for name, block in vars(CoreBlocks(config, None)).items() if block}
+    for block in blocks.values():
+        Fragment.get(block, None)
+    return blocks
 
 
 def test_each_block_is_a_documented_component_in_the_file_of_its_name():
-    for name, block in vars(CoreBlocks(EVERY_BLOCK, None)).items():
-        Fragment.get(block, None)
+    cores = blocks_of(LEARNER), blocks_of(ANNEALER)
+    for name, block in (cores[0] | cores[1]).items():
         assert isinstance(block, wiring.Component)
         assert Path(inspect.getfile(type(block))).stem == name
         members = re.findall(r"^ {8}(\w+(?:, \w+)*):", block.__doc__, re.MULTILINE)
-        assert sorted(", ".join(members).split(", ")) == sorted(block.signature.members), name
+        versions = (core[name].signature.members for core in cores if name in core)
+        assert set(", ".join(members).split(", ")) == set().union(*versions), name
         assert "Latency" in block.__doc__ and "throughput" in block.__doc__.lower()
 
 
-def test_the_core_only_connects():
-    fragment = Fragment.get(Core(EVERY_BLOCK), None)
+@both_cores
+def test_the_core_only_connects(config):
+    fragment = Fragment.get(Core(config), None)
     assert list(fragment.statements) == ["comb"]
-    text = core_verilog(EVERY_BLOCK, "top")
+    text = core_verilog(config, "top")
     top = text[: text.index("endmodule")]
-    assert not re.search(r"assign .* = .*[&|^~?+]|always", top)
+    assert not re.search(r"assign .* = .*[&^~?+]|always", top)
+    assert top.count(" | ") <= 2 * config.annealer  # where two controllers share the noise
 
 
-def test_the_verilog_has_a_module_for_each_block_and_no_nameless_wire():
-    text = core_verilog(EVERY_BLOCK, "top")
-    blocks = vars(CoreBlocks(EVERY_BLOCK, None))
-    for block in blocks.values():
-        Fragment.get(block, None)
+@both_cores
+def test_the_verilog_has_a_module_for_each_block_and_no_nameless_wire(config):
+    text, blocks = core_verilog(config, "top"), blocks_of(config)
     assert set(re.findall(r"^module top__((?:(?!__)\w)+)\(", text, re.MULTILINE)) == set(blocks)
     assert [name for name in re.findall(r"\\\S*\$\S*", text) if "dump_module" not in name] == []

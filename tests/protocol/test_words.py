@@ -22,6 +22,7 @@ UNUSUAL = CoreConfig(
     output_bits=5,
     weight_load="triangle",
 )
+WIDEST = CoreConfig(window=64, pipeline="deep", annealer=True, two_flips=True)
 
 
 def text(words):
@@ -37,6 +38,7 @@ def numbered(first, names):
     [
         (CoreConfig(), "48460001 02804040 01480082 0007f008"),
         (UNUSUAL, "48460001 054ad800 01121083 0127f600"),
+        (WIDEST, "48460001 02804040 01400082 0627f008"),  # a window of 64 is written as 0
     ],
 )
 def test_the_reply_to_identify(config, words):
@@ -66,6 +68,12 @@ def test_each_features_bit_in_its_last_word(key, value, bit):
     assert protocol.identity(usual)[3] ^ protocol.identity(changed)[3] == 1 << bit
 
 
+def test_the_annealers_bits_follow_them():
+    plain = CoreConfig(pipeline="deep")
+    cores = plain, replace(plain, annealer=True), replace(plain, annealer=True, two_flips=True)
+    assert [protocol.identity(core)[3] >> 25 for core in cores] == [0b00, 0b01, 0b11]
+
+
 def test_identify_holds_every_parameter_that_shapes_a_core():
     compared = {name for name, field in CoreConfig.__dataclass_fields__.items() if field.compare}
     assert set(protocol.IDENTITY_BITS) == compared
@@ -76,13 +84,15 @@ def test_the_numbers_of_commands_and_of_their_choices():
         0x01,
         "IDENTIFY READ_STATUS READ_RESULT READ_STATE READ_BEST READ_FIELDS READ_WEIGHTS "
         "READ_TRACE READ_POTENTIALS",
-    ) | numbered(0x10, "WEIGHTS BIASES CUE RANDOM_CUE KNOWN CLAMP POTENTIALS CIRCUIT RUN TRIANGLE")
+    ) | numbered(
+        0x10, "WEIGHTS BIASES CUE RANDOM_CUE KNOWN CLAMP POTENTIALS CIRCUIT RUN TRIANGLE SCALE"
+    )
     assert Register.__members__ == numbered(
         0x20,
         "LAST_NEURON SWEEP_LIMIT BLOCK_LAST INPUT_GAIN HOT_SWEEPS TEMPERATURE COOLING SEED "
-        "TRACE_SKIP MARGIN RATE SPREAD NARROWING TOLERANCE",
+        "TRACE_SKIP MARGIN RATE SPREAD NARROWING TOLERANCE INERTIA EASING TOGETHER CLONE_PERIOD",
     )
-    updates = "SEQUENTIAL RANDOM BLOCKS CONTINUOUS HEBB ERROR_DRIVEN ERASE"
+    updates = "SEQUENTIAL RANDOM BLOCKS CONTINUOUS HEBB ERROR_DRIVEN ERASE ANNEAL"
     assert Update.__members__ == numbered(0, updates)
     assert Tie.__members__ == numbered(0, "HOLD UP DOWN")
     assert Status.__members__ == numbered(0, "LIMIT STABLE TWO_CYCLE")
@@ -104,6 +114,12 @@ def test_a_small_job_word_by_word():
         "20000001 10000000 000000d0 0000001d 11000000 00000005 ffffffff "
         "27000123 27456789 27abcdef 12000000 00000002 18000080"
     )
+
+
+def test_the_widest_window_has_a_seed_of_128_bits():
+    program = Program(WIDEST, 2)
+    program.set(seed=0xFEDCBA9876543210_0123456789ABCDEF)
+    assert text(program.words) == "270000fe 27dcba98 27765432 27100123 27456789 27abcdef"
 
 
 def test_the_words_of_each_record():

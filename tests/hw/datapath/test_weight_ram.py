@@ -19,3 +19,15 @@ def test_a_row_and_its_diagonal_weight_come_back_at_their_stages(pipeline):
     assert array(seen, "tiles", 4 + timing.row) == [0x04030201, 0xFA05]
     assert array(seen, "tiles", 5 + timing.row) == [0, 0]
     assert seen["diagonal"][4 + timing.picking :][:2] == [-6, 0]
+
+
+def test_the_write_port_reads_the_second_row_of_a_pair():
+    config = CoreConfig(4, 8, replicas=2, annealer=True, two_flips=True)
+    inputs = {
+        row: {"loaded.enable": 1, "loaded.row": row, "loaded.data": 10 + row} for row in range(4)
+    }
+    ops = {8: {"row": 0, "pair_row": 3}, 9: {"row": 1, "pair_row": 2}}
+    seen = run(WeightRam(config), 20, inputs | {4: {"loaded.enable": 0}}, ops)
+    first = 8 + Timing(config).row
+    assert seen["tiles.0"][first:][:2] == [10, 11]
+    assert seen["pair_tiles.0"][first:][:2] == [13, 12]
