@@ -12,6 +12,7 @@ import pytest
 import textbook
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_numbers import Samples, draw_seed, uniform
 
 from hopfield_fpga import CoreConfig, protocol
 from hopfield_fpga.core.timing import Timing
@@ -50,41 +51,14 @@ class Job:
         weights, biases = textbook.random_network(rng, self.size, 7)
         cues = rng.choice([-1, 1], (self.replicas, self.size))
         clamps = (rng.random(cues.shape) < 0.3) & self.clamp
-        return weights, biases, cues, clamps, 2**63 + int(rng.integers(2**63))
-
-
-class Generator:
-    """Marsaglia's xorshift, indexed by the cycle."""
-
-    def __init__(self, state):
-        self._states = [state]
-
-    def __getitem__(self, cycle):
-        while len(self._states) <= cycle:
-            state = self._states[-1]
-            state ^= state << 13 & 2**64 - 1
-            state ^= state >> 7
-            self._states.append(state ^ state << 17 & 2**64 - 1)
-        return self._states[cycle]
-
-
-def uniform(bits, rule):
-    """The number in (0, 1) that 21 bits stand for, as coarsely as the core holds its logarithm."""
-    zeros = f"{bits % 2**15:015b}"[::-1].partition("1")[0].count("0")
-    mantissa = ((bits >> 15) % 32 + 0.5) / 32
-    u = (1 + mantissa) / 2 ** (zeros + 1) if zeros < 15 else mantissa / 2**15
-    logarithm = -math.log(u) if rule == "metropolis" else math.log(2 / u - 1)
-    logarithm = round(256 * logarithm) / 256 + 1e-9  # a draw on the boundary lies just beyond it
-    if rule == "metropolis":
-        return math.exp(-logarithm)
-    return 1 / (1 + math.exp(-logarithm if bits >> 20 & 1 else logarithm))
+        return weights, biases, cues, clamps, draw_seed(rng)
 
 
 class Dice:
     """One replica's random numbers. They follow its clock: a round for each group and each flip."""
 
-    def __init__(self, job, replica, generator, coolings):
-        self.job, self.generator, self.coolings = job, generator, coolings
+    def __init__(self, job, replica, samples, coolings):
+        self.job, self.samples, self.coolings = job, samples, coolings
         self.timing = timing = Timing(job.config)
         beats = timing.beats(job.size)
         slot = max(beats, timing.noise_refill * job.independent)
@@ -104,7 +78,7 @@ class Dice:
         self.sweep_ends.append(self.cycle + self.timing.decided)
 
     def permutation(self):
-        bits = self.generator[self.cycle + self.timing.choice - 1]
+        bits = self.samples.bits(self.cycle + self.timing.choice - 1, 0)
         width = (self.job.config.neurons - 1).bit_length()
         length = 2 ** (self.job.size - 1).bit_length()
         origin, stride, key = bits, bits >> width | 1, bits >> 2 * width
@@ -122,17 +96,17 @@ class Dice:
         cycle, place = divmod(arrived - window + neuron % window, timing.fresh_samples)
         falls = sum(due <= cycle + timing.NOISE_TO_PRODUCT for due in self.coolings)
         temperature = job.temperature - falls * job.cooling
-        return uniform(self.generator[cycle] >> 21 * place, job.rule), temperature
+        return uniform(self.samples.bits(cycle, place), job.rule), temperature
 
 
 def by_the_textbook(job, dice=Dice):
     """For each replica: its state, status, sweeps and flips, and its best state and energy."""
     weights, biases, cues, clamps, seed = job.problem()
-    generator, coolings = Generator(seed), []
+    samples, coolings = Samples(seed), []
     # Each replica's hot sweeps cool all the others. A cooling only affects later cycles, so each
     # pass gets at least one more of their times right.
     while True:
-        all_dice = [dice(job, replica, generator, coolings) for replica in range(job.replicas)]
+        all_dice = [dice(job, replica, samples, coolings) for replica in range(job.replicas)]
         runs = [
             textbook.anneal(
                 weights, biases, cue, own, job.rule, job.hot_sweeps, job.limit, job.tie, list(clamp)
@@ -229,6 +203,14 @@ def test_every_flip_of_a_descent_in_random_order_is_the_textbooks(job):
     assert by_the_model(job) == by_the_textbook(job)
 
 
+@pytest.mark.parametrize("update", ["sequential", "random"])
+@pytest.mark.parametrize("rule", ["metropolis", "gibbs"])
+def test_the_widest_window_takes_its_fourth_sample_from_a_second_generator(rule, update):
+    config = CoreConfig(neurons=70, replicas=3, window=64, annealer=True)
+    job = Job(config, size=70, rule=rule, update=update, temperature=40)
+    assert by_the_model(job) == by_the_textbook(job)
+
+
 class NextLane(Dice):
     def draw(self, neuron):
         return super().draw(neuron + 1)
@@ -237,8 +219,8 @@ class NextLane(Dice):
 class CoolsEarly(Dice):
     shift = -1  # cycles
 
-    def __init__(self, job, replica, generator, coolings):
-        super().__init__(job, replica, generator, [due + self.shift for due in coolings])
+    def __init__(self, job, replica, samples, coolings):
+        super().__init__(job, replica, samples, [due + self.shift for due in coolings])
 
 
 class CoolsLate(CoolsEarly):
