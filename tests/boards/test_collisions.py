@@ -27,6 +27,9 @@ CORES = {
     "deep": CoreConfig(
         12, 3, replicas=2, window=4, pipeline="deep", weight_load="triangle", **EVERYTHING
     ),
+    "annealer": CoreConfig(
+        8, 3, replicas=2, window=4, annealer=True, two_flips=True, trace_depth=0, sweep_bits=6
+    ),
 }
 # Yosys cannot write its own adder cell as Verilog.
 ADDER = """

@@ -55,6 +55,15 @@ def test_a_good_board_passes_again_and_the_report_holds_no_private_path(
     assert "replaces the network" in progress
 
 
+@pytest.mark.slow
+def test_a_board_with_the_annealer_passes(hopfield):
+    config = CoreConfig.preset("ecpix5-85f", neurons=70, replicas=4)
+    with Emulator(SimulatedBoard(System(config, Fraction(4)))) as board:
+        report = hopfield("doctor", "--port", board.port)
+    assert (report["passed"], report["failure"]) == (True, None)
+    assert CoreConfig(**report["core"]) == config
+
+
 def test_a_faulty_adder_is_reported_with_the_first_difference(hopfield):
     def subtracting(verilog):
         module = re.search(r"module \w+__energy\(.*?endmodule", verilog, re.DOTALL)[0]
@@ -134,7 +143,9 @@ def test_the_measurements_find_a_known_clock_and_rate(bits, monkeypatch):
     assert speeds.clock_hz(core) == pytest.approx(core.HZ, rel=0.001)
 
 
-@pytest.mark.parametrize("preset", ["icebreaker-512", "ulx3s-25f-learning", "ulx3s-25f-continuous"])
+@pytest.mark.parametrize(
+    "preset", ["icebreaker-512", "ulx3s-25f-learning", "ulx3s-25f-continuous", "ulx3s-85f"]
+)
 def test_the_tour_does_not_depend_on_what_the_core_held_before(preset):
     used = Core(CoreConfig.preset(preset), baked_neurons=7)
     for scene in Stimulus(used, seed=1).marathon(sweeps=3):

@@ -7,14 +7,18 @@ from hopfield_fpga.core.config import FEATURES
 
 
 @st.composite
-def cores(draw):
-    neurons, bits = draw(st.integers(2, 40)), draw(st.integers(1, 16))
-    features = {name: draw(st.booleans()) for name in FEATURES}
+def cores(draw, annealer):
+    neurons, bits = draw(st.integers(2, 80 if annealer else 40)), draw(st.integers(1, 16))
+    fixed = {name: draw(st.booleans()) for name in FEATURES} | {"annealer": annealer}
+    fixed["lanes"] = draw(st.integers(max(1, neurons // 6), neurons))
+    fixed["pipeline"] = draw(st.sampled_from(["short", "deep"]))
+    if annealer:
+        fixed |= {"lanes": neurons, "pipeline": "deep", "noise": True, "learning": False}
     if bits == 1:
-        features |= {"learning": False, "self_feedback": False}
-    replicas = draw(st.sampled_from([1, 1, 2, 5, 17]))
+        fixed |= {"learning": False, "self_feedback": False}
     wishes = {
-        "window": draw(st.sampled_from([1, 2, 4, 8, 32])),
+        "two_flips": fixed.pop("two_flips"),
+        "window": draw(st.sampled_from([1, 2, 4, 8, 32, 64])),
         "field_memory": draw(st.sampled_from(["ram", "registers"])),
     }
     return CoreConfig.from_settings(
@@ -22,20 +26,19 @@ def cores(draw):
         neurons=neurons,
         weight_bits=bits,
         bias_bits=draw(st.integers(2, 24)),
-        lanes=draw(st.integers(max(1, neurons // 6), neurons)),
-        replicas=replicas,
+        replicas=draw(st.sampled_from([1, 1, 2, 5, 17])),
         sweep_bits=draw(st.integers(4, 24)),
         trace_depth=draw(st.integers(0, 20)),
         output_bits=draw(st.integers(2, 6)),
-        pipeline=draw(st.sampled_from(["short", "deep"])),
         weight_load=draw(st.sampled_from(["full", "triangle"])),
-        **features,
+        **fixed,
     )
 
 
 @pytest.mark.slow
-@settings(max_examples=20)
-@given(config=cores(), seed=st.integers(0, 2**32))
-def test_any_core_matches_the_model(config, seed, tmp_path_factory):
+@pytest.mark.parametrize("annealer", [False, True], ids=["plain", "annealer"])
+@settings(max_examples=15)
+@given(data=st.data(), seed=st.integers(0, 2**32))
+def test_any_core_matches_the_model(annealer, data, seed, tmp_path_factory):
     waveform = tmp_path_factory.mktemp("bench") / "mismatch.vcd"
-    assert verify(config, seed=seed, waveform=waveform).mismatch is None
+    assert verify(data.draw(cores(annealer)), seed=seed, waveform=waveform).mismatch is None

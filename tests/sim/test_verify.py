@@ -22,6 +22,10 @@ CORES = {
     "every feature": CoreConfig(
         16, 5, replicas=2, window=8, learning=True, continuous=True, **SMALL
     ),
+    "annealer, one bit": CoreConfig(11, 1, replicas=3, window=4, annealer=True, **SMALL),
+    "annealer, window of 64": CoreConfig(
+        70, 2, replicas=16, window=64, annealer=True, two_flips=True, **MIRRORED
+    ),
 }
 TINY = CoreConfig.preset("icestick", neurons=4, lanes=4)
 
