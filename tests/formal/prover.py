@@ -18,7 +18,8 @@ METHODS = {  # mode and engine
     "pdr": ("prove", "abc pdr"),
     "bounded": ("bmc", "abc bmc3"),
 }
-PREMISES = ("symmetric", "manager", "operations")  # about what is fed to the design under test
+# These are about what is fed to the design under test.
+PREMISES = ("symmetric", "manager", "operations", "no_reset", "lawful_rows")
 SCRIPT = """\
 [options]
 mode {mode}
@@ -71,6 +72,7 @@ class Claims:
     def __init__(self, verilog, inputs):
         self.m, self._verilog = Module(), verilog
         self.free = {name: Signal(bits, name=name) for name, bits in inputs.items()}
+        self.fed = dict(self.free)  # what drives each input of the design
         self._taps = {}
 
     def tap(self, path, shape=1):
@@ -97,7 +99,7 @@ class Claims:
         m.d.comb += [Assume(holds) for name in proof.given for holds in getattr(self, name)()]
         m.submodules.design = Instance(
             "dut",
-            *[("i", name, signal) for name, signal in self.free.items()],
+            *[("i", name, value) for name, value in self.fed.items()],
             *[("o", path, signal) for path, signal in self._taps.items()],
             i_clk=ClockSignal(),
             i_rst=ResetSignal(),

@@ -1,6 +1,13 @@
 from functools import partial
 
 import pytest
+from formal.annealer_claims import (
+    ChangeClaims,
+    ChoiceClaims,
+    FlipClaims,
+    PairClaims,
+    RankClaims,
+)
 from formal.bus_claims import AxiClaims, WishboneClaims
 from formal.core_claims import CoreClaims
 from formal.prover import Proof
@@ -16,7 +23,7 @@ small = partial(
 PAIR = partial(CoreClaims, small(neurons=2, window=1))
 TRIO = partial(CoreClaims, small(neurons=3, window=2))  # its second window is half empty
 
-LONGEST_RUN = 100  # cycles, in which a fault must show
+LONGEST_RUN = 150  # cycles, in which a fault must show
 
 # With the controllers cut away, the datapath gets any operations that `operations` allows.
 ANY = ("pipeline.op1_*",)
@@ -42,7 +49,16 @@ PAIR_ONLY = [
     Proof("at_rest", "induction", 2, "energy.rest 0", (*SUMS, "energy"), ANY),
     Proof("streams", "pdr", 1, "reporter.reply__ready 1", (), ANY),
 ]
+STEADY = ("no_reset",)
+ANNEALER = {
+    ChoiceClaims: Proof("choice", "induction", 6, "at_least3 0", STEADY),
+    PairClaims: Proof("pairs", "induction", 12, "bank0.pair_down 0", (*STEADY, "lawful_rows")),
+    ChangeClaims: Proof("change", "bounded", 40, "between 0", STEADY),
+    RankClaims: Proof("ranks", "bounded", 100, "restart 0", STEADY),
+    FlipClaims: Proof("once", "bounded", 150, "ranking.ranks__window 0", STEADY),
+}
 PROOFS = {
+    **{proof.claim: (claims, proof) for claims, proof in ANNEALER.items()},
     **{proof.claim: (PAIR, proof) for proof in CORE + PAIR_ONLY},
     "wishbone": (WishboneClaims, Proof("wishbone", "pdr", 1, "active 1", ("manager",))),
     "axi4lite": (AxiClaims, Proof("axi4lite", "pdr", 1, "s_axil_awready 1", ("manager",))),
