@@ -7,11 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import textbook
 import yaml
 
 from hopfield_fpga import CoreConfig, InputError, Network, generate
-from hopfield_fpga.export.block import BUSES, read_block
+from hopfield_fpga.export.block import BUSES, Block, read_block
 from hopfield_fpga.export.checking import run_testbench
+from hopfield_fpga.export.glossary import MEANINGS
+from hopfield_fpga.export.rendering import render
+from hopfield_fpga.protocol import MODE_BITS, Opcode, Register
+from hopfield_fpga.protocol.program import Program
 from hopfield_fpga.sim.tools import run_tool
 
 BARE = dict.fromkeys(("noise", "random_order", "inputs", "parallel"), False) | {"trace_depth": 0}
@@ -22,7 +27,9 @@ CORES = {
         CoreConfig(4, 16, replicas=2, learning=True, continuous=True, trace_depth=8),
         "wishbone",
     ),
+    "annealer": (CoreConfig(6, 3, replicas=2, window=4, annealer=True, two_flips=True), "axi4lite"),
 }
+WIDEST = CoreConfig.preset("ecpix5-85f", neurons=33, replicas=2)
 
 
 def contents(folder):
@@ -47,6 +54,38 @@ def test_other_cores_pass_and_their_header_compiles(name, tmp_path):
     assert read_block(tmp_path / "hopfield.v")[0].config == config
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
     subprocess.run(["cc", *strict, "hopfield_example.c"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bus", BUSES)
+def test_the_widest_window_passes_with_a_baked_network(bus, tmp_path):
+    weights, biases = textbook.random_network(np.random.default_rng(0), 33, 1)
+    generate(tmp_path, WIDEST, bus=bus, network=Network(weights, biases))
+    assert failure(tmp_path) is None
+
+
+def test_the_c_driver_sends_the_annealers_settings_as_python_does(tmp_path):
+    (tmp_path / "hopfield.h").write_text(render("hopfield.h", Block(WIDEST), network=None))
+    (tmp_path / "main.c").write_text("""
+        #include <stdio.h>
+        #include "hopfield.h"
+        void hopfield_send(uintptr_t base, uint32_t word) { printf("%lu ", base + word); }
+        int main(void) {
+            hopfield_set_seed(0, 0xFEDCBA9876543210u, 0x0123456789ABCDEFu);
+            hopfield_set_inertia(0, 0x123456789u);
+            hopfield_set_scale(0, HOPFIELD_WINDOW - 1, 200);
+        }
+    """)
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", "main.c"], cwd=tmp_path, check=True)
+    program = Program(WIDEST, 2)
+    program.set(seed=0xFEDCBA9876543210_0123456789ABCDEF, inertia=0x123456789)
+    program.send(Opcode.SCALE, 63 << 8 | 200)
+    sent = subprocess.check_output(tmp_path / "a.out").split()
+    assert list(map(int, sent)) == program.words.tolist()
+
+
+def test_every_command_register_and_field_has_a_meaning():
+    assert set(MEANINGS) == {*Opcode.__members__, *Register.__members__, *MODE_BITS}
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core.config import TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.config import SCALE_BITS, TEMPERATURE_FRACTION_BITS, CoreConfig
 from hopfield_fpga.core.network import Quantised, Spins
 from hopfield_fpga.golden_model.core import Core
+from hopfield_fpga.golden_model.machine import Machine
 from hopfield_fpga.protocol import LEARNING, Mode, Opcode, Update, Words
 from hopfield_fpga.protocol.program import Program
 
 SMALL = 12  # neurons: Icarus is slow
 SWEEPS = 2
+ANNEALER_SWEEPS = 4  # enough for a cloning
 EXAMPLE_SWEEPS = 15  # fits the narrowest sweep counter
 WRONG_SHARE = 0.05  # of the example's cue
 
@@ -58,12 +60,19 @@ class Script:
     def run(self, program: Program, mode: Mode) -> None:
         program.run(mode)
         self.play(program)
-        machine = self.model.machine
-        flips = machine.events[: machine.scalars[0]["events"]]
-        shown = sum(flips[name] for name in ("replica", "neuron", "cue", "field", "energy"))
-        self.flip_sum = (self.flip_sum + int(np.sum(shown + (flips["step"] > 0)))) % 2**32
+        self.flip_sum = (self.flip_sum + _monitor_sum(self.model.machine)) % 2**32
         self.longest_run = max(self.longest_run, self.model.cycles)
         self.read(Opcode.READ_STATUS)
+
+
+def _monitor_sum(machine: Machine) -> int:
+    """A pair shows both neurons and states, the first one's field, and the energy after both."""
+    events = machine.events[: machine.scalars[0]["events"]]
+    flips = events[events["step"] != 0]  # the others are clonings
+    _, firsts, counts = np.unique(flips["cycle"], return_index=True, return_counts=True)
+    shown = [flips["neuron"], flips["step"] > 0, flips["energy"][firsts + counts - 1]]
+    shown += [flips[name][firsts] for name in ("replica", "cue", "field")]
+    return sum(int(values.sum()) for values in shown)
 
 
 def record(
@@ -133,6 +142,8 @@ def _try_controller(script: Script, update: Update, rng: np.random.Generator) ->
         program.set(spread=reach << config.sweep_bits)
         program.send(Opcode.POTENTIALS, payload=rng.integers(-reach, reach, program.neurons))
         program.send(Opcode.CIRCUIT, payload=rng.integers(2**32, size=program.neurons))
+    if update == Update.ANNEAL:
+        _prepare_annealer(program, rng)
     script.run(program, Mode(last_replica=last, update=update))
     if update in LEARNING:
         if config.readback and update == Update.ERROR_DRIVEN:
@@ -142,3 +153,12 @@ def _try_controller(script: Script, update: Update, rng: np.random.Generator) ->
         script.read(Opcode.READ_RESULT, replica)
         flowing = update == Update.CONTINUOUS
         script.read(Opcode.READ_POTENTIALS if flowing else Opcode.READ_STATE, replica)
+
+
+def _prepare_annealer(program: Program, rng: np.random.Generator) -> None:
+    config = program.config
+    inertia = config.weight_max << TEMPERATURE_FRACTION_BITS + config.sweep_bits
+    program.set(sweep_limit=ANNEALER_SWEEPS, hot_sweeps=ANNEALER_SWEEPS, together=1, clone_period=1)
+    program.set(temperature=4 * inertia, inertia=inertia, easing=inertia // 8)
+    for lane, scale in enumerate(rng.integers(2**SCALE_BITS, size=config.window).tolist()):
+        program.send(Opcode.SCALE, lane << SCALE_BITS | scale)
