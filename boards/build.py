@@ -12,7 +12,7 @@ from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
 from hopfield_fpga.boards.top import Pins, Top
-from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig
 from hopfield_fpga.core.network import Network
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.support.cache import cached
@@ -46,6 +46,8 @@ IGNORE_COLLISIONS = (
     "setparam -set COLLISION_X_MASK 255 t:$memrd_v2 r:CLK_ENABLE>0 %i r:TRANSPARENCY_MASK<1 %i"
 )
 PREPARE = f"{KEEP_COPIES}; {IGNORE_COLLISIONS}"
+# ABC counts 0.3 ns for the wire after a LUT. With 1.5 ns it makes the logic shallower.
+SHALLOW = "scratchpad -set abc9.script +&scorr;&sweep;&dc2;&dch,-f;&if,-W,1500;&mfs"
 # An iCE40 tile's eight flip-flops share one enable and one reset. Turning the rarely used ones
 # into logic lets a nearly full chip be placed.
 SHARE_CONTROLS = (
@@ -92,6 +94,8 @@ class Flow:
         platform = design.board.new_platform()
         pins = Pins.request(design, platform)
         before, options = synthesis_steps(design.board.chip, "top")
+        if design.config.window > WORD_BITS:
+            before += f"\n{SHALLOW}"
         plan = platform.prepare(
             Top(design, pins),
             emit_src=False,

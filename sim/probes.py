@@ -75,6 +75,9 @@ class Probes:
         # The annealer stores a window's flips when it decides on them, ahead of their operations.
         if self._stage(f"{op}_anneal", config.annealer) and not self._stage(f"{op}_judge"):
             return []
+        # Its cores read the states early, so a start can miss a cue's last flip. It does not look.
+        if config.annealer and self._stage(f"{op}_start") and self._stage(f"{op}_sequential"):
+            return []
         replica = self._stage(f"{op}_replica", config.replicas > 1) % config.replicas
         first = self._stage(f"{op}_neuron") & -config.window
         span = replica, slice(first, first + config.window)

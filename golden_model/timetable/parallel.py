@@ -43,13 +43,13 @@ def _block(
     machine: Machine, time: Timetable, slot: int, flipped: Array, start: int, stop: int
 ) -> int:
     """The slot that follows a block of neurons, given those of them that flipped."""
-    windows = range(start & -time.window, stop, time.window)
-    slot += len(windows)  # compare each
+    slot += len(range(start & -time.window, stop, time.window))  # compare each window
     slot += slots(time, time.encoder + time.decided + time.lag + 2) + 1  # wait for the decisions
     if count(flipped, start, stop):
         slot += 2  # fetch the first window's decisions
-        for base in windows:
-            flips = count(flipped, max(base, start), min(base + time.window, stop))
+        lanes = time.vector_lanes  # the widest window's flips are applied in two halves
+        for base in range(start & -lanes, stop, lanes):
+            flips = count(flipped, max(base, start), min(base + lanes, stop))
             time_moves(machine, time, slot * time.pace + time.encoder + 1, flips)
             slot += max(flips, 1)  # a window with no flip still takes a slot
     return slot + 1  # move on to the next block

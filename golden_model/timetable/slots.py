@@ -16,6 +16,7 @@ class Timetable(NamedTuple):
     pace: int  # cycles in a slot
     lag: int  # cycles from a row's first beat to its last
     window: int
+    vector_lanes: int
 
     # As in `Timing`.
     encoder: int
@@ -34,6 +35,7 @@ class Timetable(NamedTuple):
             pace=max(beats, timing.noise_refill) if independent else beats,
             lag=beats - 1,
             window=timing.config.window,
+            vector_lanes=timing.config.vector_lanes,
             encoder=timing.encoder,
             field=timing.field,
             choice=timing.choice,

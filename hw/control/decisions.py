@@ -8,7 +8,8 @@ from amaranth.lib.wiring import In, Out
 from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.hw.datapath.operation import Stages
 from hopfield_fpga.hw.datapath.ports import verdict_signature
-from hopfield_fpga.hw.lib.logic import Table, register
+from hopfield_fpga.hw.host.ports import vector_steps
+from hopfield_fpga.hw.lib.logic import Table, output_register, register
 
 
 class Decisions(wiring.Component):
@@ -23,6 +24,8 @@ class Decisions(wiring.Component):
         differs: the flips of this sweep are not those of the sweep before.
         fetch, flips, targets: read the block's next window.
 
+    A window of more than `vector_lanes` is read back in halves, which `first_window` then counts.
+
     Latency: `complete` rises after stage `decided`, and a read takes one cycle.
     Throughput: a window a cycle, in and out.
     """
@@ -34,14 +37,14 @@ class Decisions(wiring.Component):
                 "at": In(Stages(config, "field", "want", "tallied", "decided")),
                 "verdict": In(verdict_signature(config)),
                 "new_block": In(1),
-                "first_window": In(range(config.window_count)),
+                "first_window": In(range(vector_steps(config))),
                 "new_sweep": In(1),
                 "complete": Out(1),
                 "some": Out(1),
                 "differs": Out(1),
                 "fetch": In(1),
-                "flips": Out(config.window),
-                "targets": Out(config.window),
+                "flips": Out(config.vector_lanes),
+                "targets": Out(config.vector_lanes),
             }
         )
 
@@ -50,8 +53,18 @@ class Decisions(wiring.Component):
         depth = 2 ** index_bits(config.window_count)
         table = Table(m, "decision_ram", 2 * config.window, depth).prefer_block_ram(platform)
         table.write(op.window_index, Cat(verdict.wants, verdict.targets), op.parallel)
-        ahead = Signal(range(config.window_count))
-        m.d.comb += Cat(self.flips, self.targets).eq(table.read(ahead, self.fetch))
+        ahead = Signal(range(vector_steps(config)))
+        if config.window == config.vector_lanes:
+            m.d.comb += Cat(self.flips, self.targets).eq(table.read(ahead, self.fetch))
+        else:
+            word = table.peek(ahead[1:])
+            for port, bits in (
+                (self.flips, word[: config.window]),
+                (self.targets, word[config.window :]),
+            ):
+                half = output_register(m, port)
+                with m.If(self.fetch):
+                    m.d.sync += half.eq(bits.word_select(ahead[0], len(port)))
 
         with m.If(self.fetch):
             m.d.sync += ahead.eq(ahead + 1)

@@ -58,12 +58,17 @@ class Parallel(wiring.Component):
         m, config, settings, slot = Module(), self._config, self.settings, self.control.slot
         m.submodules.blocks = blocks = Blocks(config)
         m.submodules.decisions = decisions = Decisions(config)
-        m.submodules.pending = pending = Pending(config.window)
+        m.submodules.pending = pending = Pending(config.vector_lanes)
         shift = index_bits(config.window)
         replica = Signal(range(config.replicas))
         cursor = Signal(range(config.neurons))
-        window, first_window, end_window = cursor[shift:], blocks.low[shift:], blocks.end[shift:]
-        next_window = Cat(Const(0, shift), window + 1)
+        window, end_window = cursor[shift:], blocks.end[shift:]
+        next_window = next_step = Cat(Const(0, shift), window + 1)
+        # One queue for the flips of the widest window would set the clock, so it takes halves.
+        step_shift = index_bits(config.vector_lanes)
+        first_step, end_step = blocks.low[step_shift:], blocks.end[step_shift:]
+        if step_shift < shift:
+            next_step = Cat(Const(0, step_shift), cursor[step_shift:] + 1)
         last_replica = register(m, replica == settings.replica, "last_replica")
         recompute = Signal()  # the replica's sums are stale
         applied = Signal()  # the block's last window is pending
@@ -87,12 +92,12 @@ class Parallel(wiring.Component):
                 with m.If(decisions.some):
                     m.next = "fetch"
             with m.State("fetch"):
-                m.d.sync += [cursor.eq(Cat(Const(0, shift), first_window - 1)), applied.eq(0)]
+                m.d.sync += [cursor.eq(Cat(Const(0, step_shift), first_step - 1)), applied.eq(0)]
                 with m.If(slot):
                     m.next = "apply"
             with m.State("apply"), m.If(advance):
-                m.d.sync += cursor.eq(next_window)
-                m.d.sync += applied.eq(next_window[shift : len(cursor)] == end_window)
+                m.d.sync += cursor.eq(next_step)
+                m.d.sync += applied.eq(next_step[step_shift : len(cursor)] == end_step)
                 with m.If(applied):
                     m.next = "next"
             with m.State("next"), m.If(slot):
@@ -122,7 +127,7 @@ class Parallel(wiring.Component):
             blocks.differs.eq(decisions.differs),
             decisions.new_block.eq(blocks.entering),
             decisions.new_sweep.eq(blocks.entering & (blocks.low == 0)),
-            decisions.first_window.eq(first_window),
+            decisions.first_window.eq(first_step),
             decisions.fetch.eq(advance),
             pending.next_flips.eq(decisions.flips),
             pending.next_targets.eq(decisions.targets),

@@ -69,7 +69,8 @@ class Fields(wiring.Component):
 
         An operation of the annealer that does not look compares none.
         """
-        op = self.at.gathered
+        early = self._config.annealer  # whose cores aim at a faster clock
+        op = self.at.gathering if early else self.at.gathered
         onward = named(m, lanes_from(op.lane, self._config.window), "onward")
         after = Cat(Const(0), onward[:-1])
         if self._config.annealer:
@@ -78,7 +79,7 @@ class Fields(wiring.Component):
             lanes = Mux(op.flip, after, onward)
         if self._config.random_order:
             lanes &= ~gated(op.sequential & self.settings.update.one_of(Update.RANDOM), after)
-        return lanes
+        return register(m, lanes, "after_start", early)
 
     def _before_end(self, m: Module) -> Value:
         lanes, shift, op = self._config.window, index_bits(self._config.window), self.at.gathering

@@ -6,6 +6,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.datapath.operation import Stages, vector_depth
 from hopfield_fpga.hw.datapath.ports import window_write_signature
 from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, register
@@ -15,7 +16,8 @@ class States(wiring.Component):
     """Reads the operation's window of states, applies its flip, and writes the window back.
 
     Flips come faster than the memory takes them, so the latest word is passed on to the next
-    operation. An operation may therefore not come back to a window with just one other between.
+    operation. An operation may therefore not come back to a window before its last flip has
+    been written, if there has been another between.
 
     Members:
         at: the operation as its window is read, changed and written.
@@ -23,7 +25,7 @@ class States(wiring.Component):
         flipped: the lane that flipped, if any, at the same stage.
         decided: the annealer's writes. It changes a whole window as soon as it has decided to.
 
-    Latency: two cycles. Throughput: a flip a cycle.
+    Latency: two cycles, or three with the annealer. Throughput: a flip a cycle.
     """
 
     def __init__(self, config: CoreConfig) -> None:
@@ -38,7 +40,8 @@ class States(wiring.Component):
         )
 
     def elaborate(self, platform: Platform | None) -> Module:
-        m, lanes = Module(), self._config.window
+        m, lanes, timing = Module(), self._config.window, Timing(self._config)
+        wait = timing.gathering - timing.state_read
         reading, changing, writing = self.at.state_read, self.at.gathering, self.at.gathered
         table = Table(m, "state_ram", lanes, vector_depth(self._config)).prefer_block_ram(platform)
         latest = Signal(lanes, reset_less=True)
@@ -47,9 +50,12 @@ class States(wiring.Component):
         with m.If(reading.valid):
             m.d.sync += latest_address.eq(reading.read_address)
         same = latest_address == reading.address
-        same = register(m, same & ~reading.anneal if self._config.annealer else same, "same")
-        flipping = register(m, gated(reading.flip, one_hot(reading.lane, lanes)), "flipping")
-        before = named(m, Mux(same, latest, table.read(reading.read_address)), "before")
+        if self._config.annealer:  # its own writes do not pass through `latest`
+            same &= ~reading.anneal
+        same = register(m, same, "same", wait)
+        flipping = register(m, gated(reading.flip, one_hot(reading.lane, lanes)), "flipping", wait)
+        stored = register(m, table.read(reading.read_address), "stored", wait - 1)
+        before = named(m, Mux(same, latest, stored), "before")
         with m.If(changing.valid):
             m.d.sync += latest.eq(Mux(changing.up, before | flipping, before & ~flipping))
         if self._config.annealer:

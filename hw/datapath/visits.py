@@ -34,7 +34,7 @@ class Visits(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._config, self._timing = config, Timing(config)
-        stages = ("state_read", "gathering", "gathered", "field", "choice", "planned", "recorded")
+        stages = ("visit_read", "gathering", "gathered", "field", "choice", "planned", "recorded")
         super().__init__(
             {
                 "at": In(Stages(config, *stages)),
@@ -52,7 +52,7 @@ class Visits(wiring.Component):
         queues = Table(m, "queues", config.window, config.replicas)
         memory = Table(m, "memory", config.window, vector_depth(config)).prefer_block_ram(platform)
         m.d.comb += self.waiting.eq(self.verdict.wants | self._left_over(m, queues))
-        m.d.comb += self.just_flipped.eq(register(m, memory.read(at.state_read.address), "word"))
+        m.d.comb += self.just_flipped.eq(register(m, memory.read(at.visit_read.address), "word"))
 
         def planned(value: Value, name: str, stage: int) -> Value:
             return register(m, value, name, timing.planned - stage)

@@ -5,11 +5,12 @@ from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
 from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.datapath.floorplan import STRIP_LANES
 from hopfield_fpga.hw.datapath.operation import OperationView, Stages
 from hopfield_fpga.hw.datapath.ports import window_signature
-from hopfield_fpga.hw.lib.logic import Table, gated, output_register, pick, register
+from hopfield_fpga.hw.lib.logic import Table, fanout_copy, gated, output_register, pick, register
 from hopfield_fpga.hw.monitor.changes import change_signature
 
 
@@ -46,9 +47,16 @@ class Energy(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
+        stages = ("gathered",) * config.annealer + (
+            "field",
+            "picking",
+            "picked",
+            "change",
+            "energy",
+        )
         super().__init__(
             {
-                "at": In(Stages(config, "field", "picking", "picked", "change", "energy")),
+                "at": In(Stages(config, *stages)),
                 "window": In(window_signature(config)),
                 "diagonal": In(signed(config.weight_bits)),
                 "field": Out(signed(config.field_bits)),
@@ -61,7 +69,7 @@ class Energy(wiring.Component):
     def elaborate(self, platform: Platform | None) -> Module:
         m, config, timing = Module(), self._config, Timing(self._config)
         lanes = list(map(Cat, self.window.states, self.window.pulls))
-        picked = pick(m, lanes, self.at.field.lane, timing.encoder)
+        picked = self._pick(m, lanes)
         state, pull = picked[0], picked[1:].as_signed()
         m.d.comb += self.field.eq(pull ^ state.as_signed())
 
@@ -101,6 +109,16 @@ class Energy(wiring.Component):
             m.d.comb += [monitor.pair.eq(op.pair), monitor.pair_neuron.eq(op.pair_row)]
             m.d.comb += monitor.pair_state.eq(op.pair_up)
         return m
+
+    def _pick(self, m: Module, lanes: list[Value]) -> Value:
+        """The operation's own lane. The widest window has a copy of the index for each strip."""
+        if len(lanes) <= WORD_BITS:
+            return pick(m, lanes, self.at.field.lane, Timing(self._config).encoder)
+        shift, strips = index_bits(STRIP_LANES), []
+        for low in range(0, len(lanes), STRIP_LANES):
+            place = fanout_copy(m, self.at.gathered.lane[:shift], "place", keep=True)
+            strips.append(pick(m, lanes[low : low + STRIP_LANES], place, 1))
+        return pick(m, strips, register(m, self.at.field.lane[shift:], "strip"), 1)
 
     def _flips(self, op: OperationView) -> Value:
         """How many the operation counts as. A cue's flips do not count."""

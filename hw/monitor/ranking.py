@@ -59,8 +59,8 @@ class Ranking(wiring.Component):
         best, worst, window = (
             output_register(m, p) for p in (ranks.best, ranks.worst, ranks.window)
         )
-        with m.If(op.choose & (restart | (score < lowest))):
+        with m.If(op.choose & (restart | (score - lowest)[-1])):
             m.d.sync += [lowest.eq(score), best.eq(op.replica), window.eq(op.window_index)]
-        with m.If(op.choose & (restart | (score > highest))):
+        with m.If(op.choose & (restart | (highest - score)[-1])):
             m.d.sync += [highest.eq(score), worst.eq(op.replica)]
         return m

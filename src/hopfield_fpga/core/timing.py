@@ -43,7 +43,8 @@ class Timing:
         self.bank_sign = self.bank_address - 1  # `add`, `up` and `half` leave for the banks
         self.bank_select = self.bank_sign + config.shifts_sums  # the window's banks are chosen
         self.gathering = self.gathered - 1  # the window's sums are at their last register
-        self.state_read = self.gathered - 2
+        self.state_read = self.gathered - 2 - config.annealer  # whose cores aim at a faster clock
+        self.visit_read = self.gathered - 2
         self.cue = self.gathered - 2 if config.inputs else self.field  # the window's cue bits
         self.cue_read = self.cue - 1 - deep
         self.clamp_read = self.field - 1 - deep
