@@ -68,8 +68,8 @@ class Machine(NamedTuple):
     cues: Array  # the states to start from
     clamped: Array  # the neurons that may not flip in this run
     best_states: Array  # out of date while the replica is `at_best`
-    just_flipped: Array  # the neuron flipped when the annealer last visited it
 
+    just_flipped: Array  # by [replica, window]: a bit for each lane that flipped at its last visit
     scales: Array  # of the annealer's noise, for each lane of the window
     replicas: Array  # a REPLICA for each
     circuit: Array  # a CIRCUIT for each continuous neuron
@@ -92,7 +92,7 @@ class Machine(NamedTuple):
             cues=np.full(shape, -1, np.int8),
             clamped=np.zeros(shape, np.bool_),
             best_states=np.full(shape, -1, np.int8),
-            just_flipped=np.zeros(shape, np.bool_),
+            just_flipped=np.zeros((config.replicas, config.window_count), np.int64),
             scales=np.zeros(config.window, np.int32),
             replicas=np.zeros(config.replicas, REPLICA),
             circuit=np.zeros(config.neurons, CIRCUIT),

@@ -9,6 +9,7 @@ from hopfield_fpga.core.activation import level_edges
 from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.golden_model import monitor
 from hopfield_fpga.golden_model.commands.running import running_registers
+from hopfield_fpga.golden_model.cpu.sparse_rows import SparseRows
 from hopfield_fpga.golden_model.cpu.vectors import Array
 from hopfield_fpga.golden_model.machine import Machine, Run
 from hopfield_fpga.golden_model.rules.annealer import Annealer
@@ -39,10 +40,11 @@ class Sequencer:
         self._machine, self._registers = machine, registers
         self.valid_replicas = 0  # the sums of this many match their states; the rest are stale
         self.valid_outputs = False  # replica 0's sums match the continuous outputs
+        self._sparse: SparseRows | None = None  # made when the annealer first needs it
 
     def invalidate(self) -> None:
         """Makes the next run recompute the sums."""
-        self.valid_replicas, self.valid_outputs = 0, False
+        self.valid_replicas, self.valid_outputs, self._sparse = 0, False, None
 
     def execute(self, mode: Mode) -> int:
         """Returns the cycles that the run takes."""
@@ -53,7 +55,7 @@ class Sequencer:
         slot = 0
         if run.from_cues:
             slot = load_cues(machine, run, self.valid_replicas, _flags(run), time)
-            machine.just_flipped[: run.replicas] = False
+            machine.just_flipped[: run.replicas] = 0
         self.valid_replicas = max(self.valid_replicas, run.replicas)
 
         if mode.update in SEQUENTIAL:
@@ -96,7 +98,8 @@ class Sequencer:
     def _anneal(self, mode: Mode, run: Run, time: Timetable, slot: int) -> int:
         registers = self._registers
         together, period = bool(registers[Register.TOGETHER]), registers[Register.CLONE_PERIOD]
-        rule = Annealer.of(self._config, run.replicas, together, period)
+        self._sparse = self._sparse or SparseRows.of(self._machine.weights, run.neurons)
+        rule = Annealer.of(self._config, run.replicas, together, period, self._sparse)
         stream = self._noise_stream(mode, registers[Register.EASING])
         with running_registers(self._machine, registers):
             return run_annealer(self._machine, run, rule, stream, time, slot)

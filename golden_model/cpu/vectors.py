@@ -112,19 +112,33 @@ def first_match(test: Callable[..., bool]) -> Callable[..., int]:
 
 
 def all_matches(test: Callable[..., bool]) -> Callable[..., int]:
-    """Makes a search like that of `first_match`, which gives a bit for each lane that passes."""
+    """Makes `search(window, width, *arguments)`, which gives a bit for each lane that passes.
+
+    `test` is as for `first_match`. The bits beyond `width` are rubbish.
+    """
 
     @compiled
-    def search(window: int, start: int, stop: int, *arguments: Any) -> int:
+    def search(window: int, width: int, *arguments: Any) -> int:
         mask = 0
-        for base in range(window, stop, SEARCH_LANES):
+        for first in range(0, width, SEARCH_LANES):
             bits = narrow(0)
             for lane in range(SEARCH_LANES):
-                passes = test(unsigned(base + lane), base - window + lane, *arguments)
-                passes &= narrow(lane) >= narrow(start - base)
-                passes &= narrow(lane) < narrow(stop - base)
+                passes = test(unsigned(window + first + lane), first + lane, *arguments)
                 bits = narrow(bits | (narrow(1 << lane) if passes else narrow(0)))
-            mask |= (bits & 2**SEARCH_LANES - 1) << base - window
+            mask |= (bits & 2**SEARCH_LANES - 1) << first
         return mask
 
     return search
+
+
+@compiled
+def first_lanes(count: int) -> int:
+    """A bit for each of the first `count` lanes."""
+    return (1 << count) - 1 if count < 64 else -1
+
+
+@compiled
+def has_lane(lanes: int, lane: int) -> bool:
+    """Bit `lane` of `lanes`, read in 32-bit halves so that a search can test 16 lanes at once."""
+    half = narrow(lanes >> (lane & -SEARCH_LANES))
+    return half & narrow(1 << (lane & SEARCH_LANES - 1)) != 0

@@ -22,13 +22,14 @@ from hopfield_fpga.core.config import SCALE_BITS, TEMPERATURE_FRACTION_BITS, Cor
 from hopfield_fpga.core.noise_table import FINE_BITS
 from hopfield_fpga.golden_model import monitor
 from hopfield_fpga.golden_model.cpu.compiler import compiled
+from hopfield_fpga.golden_model.cpu.sparse_rows import SparseRows, add_row
 from hopfield_fpga.golden_model.cpu.vectors import (
     Array,
-    add_multiple,
     aligned_zeros,
     all_matches,
+    first_lanes,
+    has_lane,
     highest_bit,
-    indices,
     trailing_zeros,
     unsigned,
 )
@@ -57,12 +58,15 @@ class Annealer(NamedTuple):
     clone_period: int  # in hot sweeps of replica 0. With 0 there is no cloning
     thresholds: Array  # by [STAYED or FLIPPED, lane]
     cursors: Array  # a CURSOR for each replica
+    sparse: SparseRows  # of the weights, only for speed
 
     @classmethod
-    def of(cls, config: CoreConfig, replicas: int, together: bool, clone_period: int) -> Self:
+    def of(
+        cls, config: CoreConfig, replicas: int, together: bool, period: int, sparse: SparseRows
+    ) -> Self:
         thresholds = aligned_zeros((2, WIDEST_WINDOW), np.int32)
         cursors = np.zeros(replicas, CURSOR)
-        return cls(config.window, config.two_flips, together, clone_period, thresholds, cursors)
+        return cls(config.window, config.two_flips, together, period, thresholds, cursors, sparse)
 
 
 @compiled
@@ -77,15 +81,14 @@ def renew_thresholds(machine: Machine, rule: Annealer, noise: Noise, lane: int, 
 
 @compiled
 def _would_flip(
-    neuron: int, lane: int, machine: Machine, run: Run, rule: Annealer, replica: int
+    neuron: int, lane: int, machine: Machine, run: Run, rule: Annealer, replica: int, flipped: int
 ) -> bool:
     if not is_hot(machine, run, replica):
         return wants_to_flip(
             machine, replica, neuron, cold_threshold(machine, run, replica, neuron)
         )
     low, high = rule.thresholds[FLIPPED, unsigned(lane)], rule.thresholds[STAYED, unsigned(lane)]
-    threshold = low if machine.just_flipped[replica, neuron] else high
-    return wants_to_flip(machine, replica, neuron, threshold)
+    return wants_to_flip(machine, replica, neuron, low if has_lane(flipped, lane) else high)
 
 
 _wanting = all_matches(_would_flip)
@@ -95,14 +98,14 @@ _wanting = all_matches(_would_flip)
 def look(machine: Machine, run: Run, rule: Annealer, replica: int) -> None:
     """Decides which neurons of the replica's next window flip."""
     cursor = rule.cursors[replica]
-    window, start = cursor.window, cursor.start
-    stop = min(window + rule.window, run.neurons)
-    lanes = _wanting(window, start, stop, machine, run, rule, replica)
+    window, number = cursor.window, unsigned(cursor.window >> trailing_zeros(rule.window))
+    width, flipped = min(rule.window, run.neurons - window), machine.just_flipped[replica, number]
+    visited = first_lanes(width) & ~first_lanes(cursor.start - window)
+    lanes = visited & _wanting(window, width, machine, run, rule, replica, flipped)
     if lanes and not _together(machine, run, rule, replica):
-        stop = window + trailing_zeros(lanes) + 1
-        lanes &= -lanes  # only the lowest
-    for neuron in indices(start, stop):
-        machine.just_flipped[replica, neuron] = (lanes >> np.int64(neuron) - window) & 1
+        visited &= lanes ^ lanes - 1  # up to the lowest
+        lanes &= visited
+    machine.just_flipped[replica, number] = flipped & ~visited | lanes
     cursor.decided, cursor.decided_in = lanes, window
     cursor.changed |= lanes != 0
 
@@ -116,17 +119,17 @@ def apply_flips(machine: Machine, run: Run, rule: Annealer, replica: int) -> int
             return done
         lane = highest_bit(cursor.decided) if done else trailing_zeros(cursor.decided)
         cursor.decided ^= 1 << lane
-        _flip(machine, run, replica, unsigned(cursor.decided_in + lane))
+        _flip(machine, run, rule, replica, unsigned(cursor.decided_in + lane))
     return 1 + rule.two_flips
 
 
 @compiled
-def _flip(machine: Machine, run: Run, replica: int, neuron: int) -> None:
+def _flip(machine: Machine, run: Run, rule: Annealer, replica: int, neuron: int) -> None:
     own = machine.replicas[replica]
     step, before = -2 * machine.states[replica, neuron], field(machine, replica, neuron)
     monitor.leave_best(machine, run, replica)
     machine.states[replica, neuron] += step
-    add_multiple(machine.sums[replica], step, machine.weights[neuron], run.neurons)
+    add_row(machine.sums[replica], step, machine.weights, rule.sparse, neuron)
     own.energy -= 2 * step * before
     own.flips += 1
     monitor.note_event(machine, run, replica, neuron, step, before, False)

@@ -38,6 +38,7 @@ def run_annealer(
             cursor, offered = rule.cursors[replica], round_start + replica
             if cursor.finished:
                 continue
+            noise.renew_through(machine, stream, rule, offered + time.field - TO_LANE)
             for _ in range(annealer.apply_flips(machine, run, rule, replica)):
                 time_moves(machine, time, origin + offered, 1)
             if cursor.closing:
@@ -50,7 +51,6 @@ def run_annealer(
                     monitor.begin_sweep(machine, run, replica, 0)
                     cloning.update_score(machine, replica)
                     begun += replica == 0 and is_hot(machine, run, replica)
-                noise.renew_through(machine, stream, rule, offered + time.field - TO_LANE)
                 annealer.look(machine, run, rule, replica)
             _advance(machine, run, rule, stream, time, replica, offered)
 
