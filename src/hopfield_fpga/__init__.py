@@ -5,6 +5,7 @@ from typing import Any
 
 # Resolved on first use, so that `hopfield --help` does not wait for NumPy.
 _HOMES = {
+    "Annealer": "host.cooling",
     "CheckFailed": "support.errors",
     "CoreConfig": "core.config",
     "Device": "host.device",

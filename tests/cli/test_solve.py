@@ -24,7 +24,7 @@ def test_json(hopfield, pentagon):
     assert result["objective"] == 4 == sum(sides[k] != sides[k - 1] for k in range(5))
     assert result["feasible"] and result["reads"] == [4] * 20
     assert result["cycles"] > 0 and result["link_bytes"] > 0
-    assert result["success"]["cycles_to_solution"] == pytest.approx(result["cycles"] * 16 / 20)
+    assert result["success"]["cycles_to_solution"] == pytest.approx(result["cycles"] / 2)
 
 
 def test_text_names_the_format_the_sense_and_the_core(capsys, pentagon):

@@ -24,7 +24,7 @@ def test_time_to_solution():
 
 @pytest.mark.parametrize(("kind", "met", "missed"), [("maxcut", 4, 5), ("vertex-cover", 3, 2)])
 def test_hits_follow_the_sense(kind, met, missed):
-    answer = solve(kind, nx.cycle_graph(5), reads=16)
+    answer = solve(kind, nx.cycle_graph(5), reads=16, restarts=0)
     assert (answer.success(met).hits, answer.success(missed).hits) == (16, 0)
 
 

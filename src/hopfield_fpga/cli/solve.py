@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search (automatic unless given)").add_argument
     add("--reads", type=int, metavar="R", help="anneals from a random state, in all")
     add("--sweeps", type=int, metavar="S", help="sweeps, or steps of the ramp, in each read")
-    add("--restarts", type=int, default=0, metavar="K", help="times the worst reads copy the best")
+    add("--restarts", type=int, metavar="K", help="clonings in a batch; 0 for independent reads")
     add("--temperatures", type=float, nargs="+", metavar="T", help="cool along lines through these")
     add("--rule", choices=RULES, help="how a neuron flips under noise")
     add("--update", type=str.lower, choices=UPDATES, default=UPDATES[0], help="who moves when")
@@ -87,8 +87,9 @@ def _lines(answer: Answer, success: Success | None) -> list[str]:
         lines.append(f"Best {problem.quantity}: {answer.objective:.15g}")
         solution = " ".join(map(str, answer.solution))
         lines.append(f"Solution: {shorten(solution, 400, placeholder=' ... (all with --json)')}")
+    batches = f" in batches of {answer.batch}" * (answer.batch > 1)
     lines.append(
-        f"Reads: {len(reads):,} of {answer.runs[0].sweeps:,} sweeps, "
+        f"Reads: {len(reads):,} of {answer.runs[0].sweeps:,} sweeps{batches}, "
         f"{len(reads) - reads.count(None):,} feasible, "
         f"{reads.count(answer.objective) * answer.feasible:,} at the best"
     )
@@ -98,7 +99,7 @@ def _lines(answer: Answer, success: Success | None) -> list[str]:
     lines.append(f"Cost: {answer.cost}")
     if success:
         low, high = success.interval
-        unit = "families of reads" if answer.runs[0].family > 1 else "reads"
+        unit = f"batches of {answer.batch} reads" if answer.batch > 1 else "reads"
         lines.append(
             f"Target {success.target:.15g}: reached by {success.hits:,} {unit}, {success.rate:.1%} "
             f"(95% interval {low:.1%} to {high:.1%})"
@@ -132,6 +133,7 @@ def _data(answer: Answer, success: Success | None) -> dict[str, Any]:
         "solution": answer.solution,
         "labels": instance.labels,
         "reads": answer.reads,
+        "batch": answer.batch,
         "sweeps": answer.runs[0].sweeps,
         "cycles": cost.cycles,
         "link_bytes": cost.link_bytes,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from hopfield_fpga import protocol
 from hopfield_fpga.core.config import ceil_div
 from hopfield_fpga.core.network import Quantised, Spins, as_spins, real_array
+from hopfield_fpga.host.cooling import Annealer, cooling_lines
 from hopfield_fpga.host.driver import EXCHANGE_TRIALS, Driver, Replies, locked
 from hopfield_fpga.host.results import Cost, Results, Trace
 from hopfield_fpga.protocol import Integers, Mode, Opcode, Status, Tie, Update, Words
@@ -103,6 +104,7 @@ class Device(Driver):
         reads: int | None = None,
         rule: str = "metropolis",
         update: str = "sequential",
+        annealer: Annealer | None = None,
         initial_states: ArrayLike | None = None,
         seed: int = 0,
         trace: bool = False,
@@ -110,19 +112,25 @@ class Device(Driver):
         """Cools along straight lines between `temperatures`, quenches, and gives each read's best.
 
         Reads start from random states, or take `initial_states` in turn. With `trace`, the first
-        read's energy is traced by sweep.
+        read's energy is traced by sweep. With `annealer`, the core's annealer runs in place of the
+        plain rule.
         Ctrl-C returns the reads that have finished, if any has.
         """
         config, size = self.config, self.network.neurons
         mode = self.noisy_mode(rule, update)._replace(trace_sweeps=1)
         quench = min(QUENCH_SWEEPS, config.sweep_max // 2)
         sweeps = whole_number("sweeps", sweeps, 0, config.sweep_max - quench)
-        knots = [self.temperature_code(value) for value in np.atleast_1d(temperatures)]
-        if not knots or any(hot < cold for hot, cold in pairwise(knots)):
-            raise InputError("temperatures must be a falling sequence, such as (3.0, 0.5)")
-        legs = list(pairwise(knots if len(knots) > 1 else knots * 2))
-        lengths = np.diff(np.linspace(0, sweeps, len(legs) + 1).astype(int)).tolist()
-        schedule = [(*leg, n) for leg, n in zip(legs, lengths, strict=True) if n] or [(0, 0, 0)]
+        scales: list[int] = []
+        settings, gain = {}, 1.0
+        if annealer:
+            self.require("annealer")
+            if update != "sequential":
+                raise InputError(f"the annealer makes sequential updates, not {update} ones")
+            mode = mode._replace(update=Update.ANNEAL)
+            scales, gain = annealer.scale_codes(config.window)
+            settings["together"] = int(bool(annealer.together))
+        code = partial(self.temperature_code, gain=gain)
+        lines = cooling_lines(temperatures, sweeps, annealer or Annealer(), code)
         vectors = {}
         if initial_states is not None:
             starts = as_spins("initial_states", initial_states, size)
@@ -138,26 +146,24 @@ class Device(Driver):
         owners: list[int] = []  # the read that each result belongs to: there is one for each line
 
         def add_batch(program: Program, rows: range) -> None:
+            if not rows.start:
+                program.send_scales(scales)
             program.send_vectors(rows, vectors)
-            for leg, (hot, cold, length) in enumerate(schedule):
-                last = leg == len(schedule) - 1
-                program.set(
-                    temperature=hot,
-                    cooling=(hot - cold) // max(1, len(rows) * (length - 1)),
-                    hot_sweeps=length,
-                    sweep_limit=length + quench * last,
-                )
-                program.run(mode._replace(last_replica=len(rows) - 1, resume=leg > 0))
+            for number, line in enumerate(lines):
+                last = number == len(lines) - 1
+                registers = line.registers(len(rows), annealer is not None)
+                program.set(**registers, sweep_limit=line.sweeps + quench * last)
+                program.run(mode._replace(last_replica=len(rows) - 1, resume=number > 0))
                 _read_results(program, rows, Opcode.READ_BEST if last else None)
                 owners.extend(rows)
                 if trace and not rows.start and not last:
-                    program.read(Opcode.READ_TRACE, ceil_div(length, stride) - 1)
+                    program.read(Opcode.READ_TRACE, ceil_div(line.sweeps, stride) - 1)
 
         before = self.cost
         traces: list[Trace] = []
         replies, interrupted = [], False
         trials = EXCHANGE_TRIALS if trace else (sweeps + 2) * size
-        settings = {"trace_skip": stride - 1}
+        settings["trace_skip"] = stride - 1
         try:
             for reply in self.batches(
                 reads, config.replicas, trials, add_batch, "reads", seed, settings

@@ -84,7 +84,11 @@ class Driver:
     @locked
     def load(self, network: Network | ArrayLike, scale: float | None = None) -> Quantised:
         """Quantises a network (or a weight matrix), loads it, and says what was lost."""
-        held = self._quantised(network, scale)
+        return self.load_quantised(self._quantised(network, scale))
+
+    @locked
+    def load_quantised(self, held: Quantised) -> Quantised:
+        """Loads what `quantise` has made for this core."""
         self._loaded.set(None)  # an interrupted load leaves no usable network
         self._write(held, diagonal=True)
         self._loaded.set(held)
@@ -187,10 +191,10 @@ class Driver:
                 bar.update(len(rows))
                 program = Program(self.config, program.neurons)
 
-    def temperature_code(self, temperature: float) -> int:
+    def temperature_code(self, temperature: float, gain: float = 1.0) -> int:
         """The value of the TEMPERATURE register for a temperature in the network's units."""
         config = self.config
-        unit = self.network.scale * 2 ** (TEMPERATURE_FRACTION_BITS + config.sweep_bits)
+        unit = gain * self.network.scale * 2 ** (TEMPERATURE_FRACTION_BITS + config.sweep_bits)
         highest = (2 ** (config.temperature_bits + config.sweep_bits) - 1) / unit
         if not 0 <= real_array("temperature", temperature) <= highest:
             raise InputError(f"a temperature must be from 0 to {highest:.4g}, not {temperature:g}")

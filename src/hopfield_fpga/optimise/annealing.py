@@ -1,20 +1,20 @@
 """Running one encoding on a core."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core.config import ceil_div
-from hopfield_fpga.core.network import Spins
+from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.network import Quantised, Spins, as_spins, quantise
+from hopfield_fpga.host.cooling import Annealer
 from hopfield_fpga.host.device import Device
 from hopfield_fpga.optimise.answer import Run
 from hopfield_fpga.optimise.problem import Encoding
-from hopfield_fpga.optimise.restarts import FAMILY, anneal_with_restarts
 from hopfield_fpga.optimise.schedule import Schedule, automatic_schedule
-from hopfield_fpga.protocol import Opcode
+from hopfield_fpga.optimise.tuning import Plan, annealer_plan
+from hopfield_fpga.protocol import Integers, Opcode
 
 # Neuron updates in one line of a schedule. The model heeds Ctrl-C only between lines.
 LINE_TRIALS = 2**27
@@ -30,32 +30,66 @@ class Annealing:
     update: str = "sequential"
     initial_states: ArrayLike | None = None
     trace: bool = False
-    restarts: int = 0
+    restarts: int | None = None  # clonings in a run. None: automatic
 
     def run(self, device: Device, encoding: Encoding, reads: int, seed: int) -> Run:
-        held = device.load(encoding.network)
-        automatic = encoding.schedule or automatic_schedule(held)
-        ceiling = 255 * device.config.weight_max / held.scale  # as good as infinite
-        temperatures = np.minimum(self.temperatures or automatic.temperatures, ceiling)
-        schedule = Schedule(tuple(temperatures.tolist()), self.rule or automatic.rule)
+        held, at_once = (
+            quantise(encoding.network, device.config),
+            min(reads, device.config.replicas),
+        )
+        schedule, annealer, order = self._plan(device.config, encoding, held, seed)
+        starts = self.initial_states
+        if order is not None and starts is not None:
+            starts = as_spins("initial_states", starts, held.neurons)[:, order]
+        device.load_quantised(held if order is None else _reordered(held, order))
+        trace = None
+        try:
+            results = device.anneal(
+                _subdivided(schedule, at_once * self.sweeps * held.neurons),
+                sweeps=self.sweeps,
+                reads=reads,
+                rule=schedule.rule,
+                update=self.update,
+                annealer=annealer,
+                initial_states=starts,
+                seed=seed,
+                trace=self.trace,
+            )
+            states, interrupted = results.states, results.interrupted
+            trace = results.traces[0] if results.traces else None
+        except KeyboardInterrupt:
+            states, interrupted = _unfinished(device, at_once), True
+            if not len(states):
+                raise
+        if order is not None:
+            states = states[:, np.argsort(order)]
         losses = [encoding.loss, None if held.lossless else f"coefficients {held}"]
         loss = "; ".join(filter(None, losses)) or None
-        batch = min(reads, device.config.replicas)
-        knots = _subdivided(schedule, batch * self.sweeps * held.neurons)
-        settings: dict[str, Any] = {"rule": schedule.rule, "reads": reads, "seed": seed}
-        settings |= {"sweeps": self.sweeps, "update": self.update, "trace": self.trace}
-        settings["initial_states"] = self.initial_states
-        try:
-            if self.restarts:
-                states, trace, cut = anneal_with_restarts(device, knots, self.restarts, **settings)
-                return Run(states, schedule, self.sweeps, loss, trace, cut, family=FAMILY)
-            results = device.anneal(knots, **settings)
-        except KeyboardInterrupt:
-            if not len(states := _unfinished(device, batch)):
-                raise
-            return Run(states, schedule, self.sweeps, loss, None, interrupted=True)
-        trace = results.traces[0] if results.traces else None
-        return Run(results.states, schedule, self.sweeps, loss, trace, results.interrupted)
+        batch = at_once if annealer and annealer.clonings else 1
+        return Run(
+            states, schedule, self.sweeps, loss, trace, interrupted, annealer=annealer, batch=batch
+        )
+
+    def _plan(self, config: CoreConfig, encoding: Encoding, held: Quantised, seed: int) -> Plan:
+        """Temperatures from the user or an encoder are meant for the plain rule."""
+        available = config.annealer and self.update == "sequential"
+        if available and not (self.temperatures or self.rule or encoding.schedule):
+            schedule, annealer, order = annealer_plan(held, config.window, self.sweeps, seed)
+        else:
+            usual, annealer, order = encoding.schedule or automatic_schedule(held), None, None
+            schedule = Schedule(self.temperatures or usual.temperatures, self.rule or usual.rule)
+        restarts = self.restarts if config.replicas > 1 else 0
+        if available and restarts is not None and (annealer or restarts):
+            annealer = replace(annealer or Annealer(), clonings=restarts)
+        # As good as infinite. The annealer's scales take a bit of the register's range.
+        ceiling = (127 if annealer else 255) * config.weight_max / held.scale
+        temperatures = tuple(np.minimum(schedule.temperatures, ceiling).tolist())
+        return Plan(schedule._replace(temperatures=temperatures), annealer, order)
+
+
+def _reordered(held: Quantised, order: Integers) -> Quantised:
+    weights = held.weights.take(order, axis=0).take(order, axis=1)
+    return replace(held, weights=weights, biases=held.biases[order])
 
 
 def _subdivided(schedule: Schedule, trials: int) -> list[float]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hopfield_fpga.continuous.trajectory import Trajectory
 from hopfield_fpga.core.config import CoreConfig, ceil_div
 from hopfield_fpga.core.network import Spins, real_array
+from hopfield_fpga.host.cooling import Annealer
 from hopfield_fpga.host.results import Cost, Trace
 from hopfield_fpga.optimise.problem import Problem
 from hopfield_fpga.optimise.schedule import Schedule
@@ -31,7 +32,8 @@ class Run:
     trace: Trace | None
     interrupted: bool
     trajectory: Trajectory | None = None  # in place of `trace`, after continuous updates
-    family: int = 1  # reads in a row that restarts have made depend on each other
+    annealer: Annealer | None = None  # None after the plain rule
+    batch: int = 1  # reads in a row that cloning has made depend on each other
     settled: int = 0  # neurons that the host fixed, or tied to others, before the core ran
 
 
@@ -67,6 +69,11 @@ class Answer:
         return sum(own != read for own, read in zip(self.core_reads, self.reads, strict=True))
 
     @property
+    def batch(self) -> int:
+        """How many reads in a row ran together and may depend on each other. 1 if none do."""
+        return max(run.batch for run in self.runs)
+
+    @property
     def settled(self) -> int:
         return max(run.settled for run in self.runs)
 
@@ -76,7 +83,7 @@ class Answer:
         return next((run.loss for run in self.runs if run.loss), None)
 
     def success(self, target: float) -> Success:
-        """Counts the reads that reach `target`, or after restarts the families."""
+        """Counts the reads that reach `target`, or the batches if reads depend on each other."""
         target = float(real_array("target", target))
         sign = self.problem.sign
         # Sums of whole numbers are exact, however large. Others may be out in the last digits.
@@ -86,13 +93,13 @@ class Answer:
             for read in self.reads
         )
         hits = [
-            sum(islice(reached, min(run.family, len(run.states) - first))) > 0
+            sum(islice(reached, min(run.batch, len(run.states) - first))) > 0
             for run in self.runs
-            for first in range(0, len(run.states), run.family)
+            for first in range(0, len(run.states), run.batch)
         ]
-        batch = min(self.config.replicas, max(len(run.states) for run in self.runs))
-        batch = ceil_div(batch, self.runs[0].family)
-        return Success(target, sum(hits), len(hits), self.cost.cycles, batch)
+        at_once = min(self.config.replicas, max(len(run.states) for run in self.runs))
+        at_once = ceil_div(at_once, self.batch)
+        return Success(target, sum(hits), len(hits), self.cost.cycles, at_once)
 
     def __repr__(self) -> str:
         parts = [f"{self.problem.quantity} {self.objective}", f"{len(self.reads)} reads"]

@@ -29,6 +29,7 @@ PARAMETERS = (
     "initial_states",
     "initial_states_generator",
     "lossy",
+    "independent_reads",
 )
 
 
@@ -37,7 +38,8 @@ class HopfieldSampler(Sampler, Initialized):
 
     A sample is the best state that its read saw, polished by the host after any rounding. With no
     `seed`, the sampler's calls take the seeds 0, 1, 2 and so on: they differ from each other, and
-    a script still repeats itself.
+    a script still repeats itself. The `batch` samples that ran together depend on each other,
+    unless `independent_reads` is set.
     """
 
     def __init__(self, device: Device | None = None, backend: str | None = None) -> None:
@@ -64,6 +66,7 @@ class HopfieldSampler(Sampler, Initialized):
         initial_states: Any = None,
         initial_states_generator: Any = "random",
         lossy: bool = False,
+        independent_reads: bool = False,
         **unknown: Any,
     ) -> dimod.SampleSet:
         self.remove_unknown_kwargs(**unknown)  # which warns of each
@@ -91,6 +94,7 @@ class HopfieldSampler(Sampler, Initialized):
             problem,
             reads=num_reads,
             sweeps=num_sweeps,
+            restarts=0 if independent_reads else None,
             seed=seed,
             temperatures=temperatures,
             initial_states=starts,
@@ -102,6 +106,7 @@ class HopfieldSampler(Sampler, Initialized):
         core_energies = np.array(answer.core_reads, np.float64)
         info = {
             "core": str(answer.config),
+            "batch": answer.batch,
             "cycles": answer.cost.cycles,
             "link_bytes": answer.cost.link_bytes,
             "core_seconds": answer.cost.core_seconds,

@@ -1,11 +1,12 @@
 """The temperatures at which a network is annealed, from its weights and biases alone."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hopfield_fpga.core.network import Floats, Network, Quantised
 from hopfield_fpga.optimise.descent import descend
+from hopfield_fpga.protocol import Integers
 
 LINE_RATIO = 8  # the most that one straight line cools by, where one line is enough
 WIDEST_RATIO = 4096
@@ -19,26 +20,44 @@ class Schedule(NamedTuple):
     rule: str = "metropolis"
 
 
-def automatic_schedule(network: Network | Quantised) -> Schedule:
-    """From just below where the network freezes to where single flips die out.
+class Couplings(NamedTuple):
+    """What the schedules need to know of the weights, in the network's own units."""
+
+    sizes: Floats  # of those off the diagonal that are not zero
+    degrees: Integers
+    spreads: Floats  # of each neuron's field over random states
+
+    @classmethod
+    def of(cls, network: Network | Quantised) -> Self:
+        size, linked = network.neurons, network.weights != 0
+        np.fill_diagonal(linked, False)
+        places = np.flatnonzero(linked)
+        rows, weights = places // size, network.weights.take(places) / _scale(network)
+        sizes = np.abs(weights)
+        unit = 2.0 ** np.frexp(sizes.max(initial=0))[1]  # so that tiny weights can be squared
+        squares = np.bincount(rows, (weights / unit) ** 2, size).astype(np.float64)
+        if not network.biases.any():  # a row's mean only balances the state, and builds no glass
+            squares -= np.bincount(rows, weights / unit, size) ** 2 / size
+        return cls(sizes, np.bincount(rows, minlength=size), unit * np.sqrt(squares))
+
+
+def _scale(network: Network | Quantised) -> float:
+    return network.scale if isinstance(network, Quantised) else 1.0
+
+
+def automatic_schedule(
+    network: Network | Quantised, couplings: Couplings | None = None
+) -> Schedule:
+    """For the plain rule: from just below where the network freezes to where single flips die out.
 
     Both are multiples of the spread of a neuron's field over random states, so the schedule
     scales with the coefficients. docs/optimisation.md gives the rule.
     """
-    scale = network.scale if isinstance(network, Quantised) else 1.0
-    size = network.neurons
-    linked = network.weights != 0
-    np.fill_diagonal(linked, False)
-    places = np.flatnonzero(linked)
-    if not places.size:
+    sizes, degrees, spreads = couplings or Couplings.of(network)
+    if not sizes.size:
         return Schedule((0.0,))  # the quench alone solves it
-    rows, weights = places // size, network.weights.take(places) / scale
-    sizes, degrees = np.abs(weights), np.bincount(rows)
-    unit = 2.0 ** np.frexp(sizes.max())[1]  # so that tiny weights can be squared
-    squares = np.bincount(rows, (weights / unit) ** 2).astype(np.float64)
-    if not network.biases.any():  # a row's mean weight only balances the state, and builds no glass
-        squares -= np.bincount(rows, weights / unit) ** 2 / size
-    loose, firm = unit * np.quantile(np.sqrt(squares[degrees > 0]), [0.1, 0.9])
+    scale = _scale(network)
+    loose, firm = np.quantile(spreads[degrees > 0], [0.1, 0.9])
 
     # Few neighbours make for low barriers, so a sparse network stays fluid for longer.
     hot = 0.6 * (1 - 1.3 / max(4, degrees[degrees > 0].mean())) * firm

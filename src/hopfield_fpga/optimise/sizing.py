@@ -12,6 +12,7 @@ from hopfield_fpga.optimise.merged import Merged
 from hopfield_fpga.optimise.problem import MOST_LEVELS, Attempt, Encoding, Problem
 
 REPLICAS = 16  # enough to hide the pipeline's latency
+WIDE_WINDOW, FEWEST_WIDE_WINDOWS = RANGES["window"][1], 8
 MOST_BIAS = 2 ** (RANGES["bias_bits"][1] - 1) - 1
 PRESET_LEVELS = 127  # eight bits, the most that a preset has
 WIDE_ERROR = 0.1  # coefficients that lose more than this in so few bits are widely spread
@@ -53,7 +54,12 @@ def fitting_core(problem: Problem, update: str = "sequential") -> dict[str, Any]
     bits = {"weight_bits": signed_bits(max(1, weight)), "bias_bits": signed_bits(max(1, bias))}
     if graded:
         return continuous_core(neurons, **bits)
-    return {"neurons": max(2, neurons), **bits, "replicas": REPLICAS, "weight_load": "triangle"}
+    core = {"neurons": max(2, neurons), **bits, "replicas": REPLICAS, "weight_load": "triangle"}
+    core["annealer"] = True
+    # Only 2-bit cores have been routed with these, and a small network has too few such windows.
+    if bits["weight_bits"] == 2 and neurons > FEWEST_WIDE_WINDOWS * WIDE_WINDOW:
+        core |= {"window": WIDE_WINDOW, "two_flips": True}
+    return core
 
 
 def largest_attempts(problem: Problem, graded: bool) -> list[Attempt]:

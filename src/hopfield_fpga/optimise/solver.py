@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from hopfield_fpga.core.config import CoreConfig, ceil_div
 from hopfield_fpga.core.network import Spins, as_spins, real_array
+from hopfield_fpga.host.cooling import MOST_CLONINGS
 from hopfield_fpga.host.device import QUENCH_SWEEPS, Device
 from hopfield_fpga.optimise.annealing import Annealing
 from hopfield_fpga.optimise.answer import Answer, Candidate, Run
@@ -17,14 +18,18 @@ from hopfield_fpga.optimise.holding import check_held
 from hopfield_fpga.optimise.kinds import read_problem
 from hopfield_fpga.optimise.problem import Attempt, Problem
 from hopfield_fpga.optimise.relaxation import RAMP_STEPS, Relaxation
-from hopfield_fpga.optimise.restarts import MOST_RESTARTS
 from hopfield_fpga.optimise.sizing import Fit, encode_for, fit, fitting_core
 from hopfield_fpga.protocol import Integers
 from hopfield_fpga.support.errors import InputError, whole_number
+from hopfield_fpga.support.progress import log
 
 GRADED_READS = 32  # they run one at a time
 MOST_STATE_BYTES = 2**28  # every read's state is kept, at a byte a neuron
 LEAST_POLISH, POLISH_PER_TRIAL = 2**21, 8  # additions that the host may spend on a read's kicks
+NO_RESTARTS = (
+    "Restarts need sequential updates, on a core with the annealer and several replicas. "
+    "This job runs without them"
+)
 
 
 def solve(
@@ -35,7 +40,7 @@ def solve(
     backend: str | None = None,
     reads: int | None = None,
     sweeps: int | None = None,
-    restarts: int = 0,
+    restarts: int | None = None,
     seed: int = 0,
     temperatures: Sequence[float] | None = None,
     rule: str | None = None,
@@ -50,7 +55,8 @@ def solve(
 
     With no `device`, it runs on a core made to fit, on `backend`. `reads` is the number in all.
     `temperatures`, `rule`, `update`, `initial_states` and `trace` are those of `Device.anneal`.
-    `restarts` is how often in the schedule the worst reads of each 16 go on from the best ones.
+    A core with the annealer uses it, unless one of the first three asks for the plain rule.
+    `restarts` is how often it clones a batch's best read over its worst: 0 keeps them independent.
     With `update="continuous"`, `sweeps` is the steps of a ramp of gain, and `dynamics` may hold
     fields of `Dynamics`. A `device` or a board that cannot hold the problem is refused, unless
     `lossy` is set. Ctrl-C returns the best so far.
@@ -62,7 +68,8 @@ def solve(
     if temperatures is not None:
         temperatures = tuple(real_array("temperatures", temperatures).ravel().tolist())
     graded = update == "continuous"
-    restarts = whole_number("restarts", restarts, 0, MOST_RESTARTS)
+    if restarts is not None:
+        restarts = whole_number("restarts", restarts, 0, MOST_CLONINGS)
     if graded and (temperatures is not None or rule is not None or restarts):
         raise InputError("continuous updates have no noise, so no temperatures, rule or restarts")
     if dynamics and not graded:
@@ -71,6 +78,8 @@ def solve(
     checked = not lossy and (device is not None or backend == "board")
     with _opened(problem, device, backend, update) as device, device.lock:
         config = device.config
+        if restarts and not (config.annealer and config.replicas > 1 and update == "sequential"):
+            log.warning(NO_RESTARTS)
         if sweeps is None:
             sweeps = min(usual_sweeps, max(config.sweep_max - QUENCH_SWEEPS, config.sweep_max // 2))
         sweeps = whole_number("sweeps", sweeps, 0, config.sweep_max)

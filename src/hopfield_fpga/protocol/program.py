@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
+from hopfield_fpga.core.config import SCALE_BITS, WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.protocol import Mode, Opcode, Register, Words
 
 
@@ -84,6 +84,10 @@ class Program:
                 self.send(Opcode.RANDOM_CUE, replica)
             for opcode, words in vectors.items():
                 self.send(opcode, replica, words[row % len(words)])
+
+    def send_scales(self, codes: list[int]) -> None:
+        for lane, code in enumerate(codes):
+            self.send(Opcode.SCALE, lane << SCALE_BITS | code)
 
     def run(self, mode: Mode) -> None:
         self.send(Opcode.RUN, mode.pack())
