@@ -1,4 +1,5 @@
 // Replays recorded cycles on a fresh core. Gives the first in which a port differs, or `count`.
+// mutation.py defines PORTS, the list of those to compare.
 #include <cstdint>
 
 #include "Vtop.h"
@@ -15,11 +16,7 @@ extern "C" int replay(const int64_t* row, int count) {
     core.rst = 1;
     clock();
     for (int cycle = 0; cycle < count; cycle++) {
-        const uint64_t ports[] = {
-            core.command_ready, core.reply_valid, core.reply_data, core.busy, core.running,
-            core.monitor_flip, core.monitor_loading, core.monitor_replica, core.monitor_neuron,
-            core.monitor_state, core.monitor_field, core.monitor_energy,
-        };
+        const uint64_t ports[] = {PORTS};
         core.rst = *row++;
         core.command_valid = *row++;
         core.command_data = *row++;

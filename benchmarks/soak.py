@@ -18,6 +18,8 @@ from hopfield_fpga.sim.rtl import RtlTransport
 from hopfield_fpga.sim.stimulus import Stimulus
 
 PRESETS = ("default", "icebreaker", "ulx3s-12f", "icebreaker-learning", "icebreaker-continuous")
+CORES = {name: CoreConfig.preset(name) for name in PRESETS}
+CORES["annealer"] = CoreConfig.preset("ecpix5-85f", neurons=150)  # which simulates quickly
 
 
 def soak(config: CoreConfig, cycles: int, seed: int) -> tuple[int, int, int]:
@@ -41,12 +43,13 @@ def soak(config: CoreConfig, cycles: int, seed: int) -> tuple[int, int, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=PRESETS)
+    parser.add_argument("presets", nargs="*", default=list(CORES), help="or annealer")
     parser.add_argument("--cycles", type=int, default=100_000_000, help="in all")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     for name in args.presets:
-        counts = soak(CoreConfig.preset(name), args.cycles // len(args.presets), args.seed)
+        config = CORES.get(name) or CoreConfig.preset(name)
+        counts = soak(config, args.cycles // len(args.presets), args.seed)
         print("{}: {:,} runs, {:,} cycles, {:,} reply words, all equal".format(name, *counts))
 
 

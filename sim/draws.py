@@ -32,6 +32,16 @@ class Draws:
     def words(self, *shape: int) -> Any:
         return self.rng.integers(2**WORD_BITS, size=shape, dtype=np.uint32)
 
+    def clusters(self) -> Any:
+        """A mask of up to three neurons in each window, which are often close together."""
+        window = self._config.window
+        mask = np.zeros((ceil_div(self.size, window), window), np.bool_)
+        for lanes in mask:
+            span = min(window, 4 << self.below(3))
+            first = span * self.below(window // span)
+            lanes[first + self.rng.permutation(span)[: 3 - self.below(4) // 3]] = True
+        return mask.ravel()[: self.size]
+
     def program(self) -> Program:
         return Program(self._config, self.size)
 

@@ -57,7 +57,9 @@ class Stimulus:
                 yield from self._job(update)
         if config.annealer:
             yield from self._clonings()
+            yield from self._early_clonings()
             yield from self._interrupted_clonings()
+            yield from self._few_flips()
         yield from self._fill_trace()
         yield from self._far_ends()
         yield from self._lone_changes()
@@ -155,6 +157,35 @@ class Stimulus:
                 program.set(together=together, clone_period=period)
                 yield Scene(program.words)
                 yield from self._runs(mode)
+
+    def _early_clonings(self) -> Iterator[Scene]:
+        """In a run this short and hot, a cloning often overwrites a replica's best state."""
+        config, draw = self._config, self._draw
+        yield self._load(min(config.neurons, config.window + 4, SMALL), "dense")
+        mode = Mode(last_replica=min(1, config.replicas - 1), update=Update.ANNEAL)
+        program = draw.job(mode, sweeps=2, hot=2, gain=0)
+        hottest = 2 ** (config.temperature_bits + config.sweep_bits) - 1
+        program.set(temperature=hottest, cooling=0, together=1, clone_period=1)
+        for _ in range(16):
+            program.run(mode)
+            for replica in range(mode.last_replica + 1):
+                program.read(Opcode.READ_BEST, replica)
+        yield Scene(program.words)
+
+    def _few_flips(self) -> Iterator[Scene]:
+        """With biases alone and no heat, the cue says which lanes of each window are to flip."""
+        config, draw = self._config, self._draw
+        yield self._load(min(config.neurons, 2 * config.window), "blank")
+        mode = Mode(min(config.replicas, 4) - 1, Update.ANNEAL, metropolis=1)
+        program = draw.job(mode, sweeps=1, hot=1, gain=0)
+        program.set(temperature=0, inertia=0, together=1)
+        program.send(Opcode.BIASES, payload=np.ones(draw.size))
+        for _ in range(16):
+            for replica in range(mode.last_replica + 1):
+                program.send(Opcode.CUE, replica, protocol.pack_bits(~draw.clusters()))
+            program.run(mode)
+            program.read(Opcode.READ_STATUS)
+        yield Scene(program.words)
 
     def _interrupted_clonings(self) -> Iterator[Scene]:
         """On so small a network cloning takes half the time, so some of the resets fall in one."""

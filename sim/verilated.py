@@ -25,7 +25,7 @@ SHARED_BANKS = """
 `verilator_config
 no_inline -module "*__bank*"
 public_flat_rw -module "*__bank*" -var "controls"
-public_flat_rw -module "*__bank*" -var "weights"
+public_flat_rw -module "*__bank*" -var "*weights"
 public_flat_rw -module "*__bank*" -var "away"
 `verilog
 """

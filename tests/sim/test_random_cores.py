@@ -37,7 +37,7 @@ def cores(draw, annealer):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("annealer", [False, True], ids=["plain", "annealer"])
-@settings(max_examples=15)
+@settings(max_examples=20)
 @given(data=st.data(), seed=st.integers(0, 2**32))
 def test_any_core_matches_the_model(annealer, data, seed, tmp_path_factory):
     waveform = tmp_path_factory.mktemp("bench") / "mismatch.vcd"
