@@ -157,6 +157,16 @@ def test_baked_biases_reach_every_strip_of_the_window(tmp_path):
     assert failure(tmp_path) is None
 
 
+def test_a_pairs_energy_is_right_on_a_baked_network(tmp_path):
+    config = CoreConfig(11, 8, replicas=2, window=8, annealer=True, two_flips=True, trace_depth=0)
+    weights, biases = textbook.random_network(np.random.default_rng(0), 11, 127)
+    generate(tmp_path, config, network=Network(weights, biases))
+    assert failure(tmp_path) is None
+    files = contents(tmp_path)
+    blank, words = re.subn(r"(squares\[\d+\] = \d+'[hd])\w+", r"\g<1>0", files["hopfield.v"])
+    assert words and "FAIL" in run_testbench(blank, files["hopfield_tb.v"])
+
+
 def test_a_users_files_are_left_alone(tiny, tmp_path):
     (tmp_path / "hopfield.h").write_text("mine")
     with pytest.raises(InputError, match=r"hopfield\.h: .* left alone"):

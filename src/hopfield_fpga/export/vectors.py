@@ -6,7 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield_fpga import protocol
-from hopfield_fpga.core.config import SCALE_BITS, TEMPERATURE_FRACTION_BITS, CoreConfig
+from hopfield_fpga.core.config import (
+    SCALE_BITS,
+    TEMPERATURE_FRACTION_BITS,
+    WORD_BITS,
+    CoreConfig,
+    ceil_div,
+)
 from hopfield_fpga.core.network import Quantised, Spins
 from hopfield_fpga.golden_model.core import Core
 from hopfield_fpga.golden_model.machine import Machine
@@ -94,6 +100,9 @@ def record(
         program.load(np.outer(pattern, pattern) - np.eye(size, dtype=int), np.zeros(size))
         script.play(program)
     example = _recall(script, pattern)
+    if network and config.two_flips:
+        script.note("Anneal it too: a pair's energy needs a second copy of some weights.")
+        _try_controller(script, Update.ANNEAL, rng)
 
     script.note("The core's identity, and an illegal command.")
     script.read(Opcode.IDENTIFY)
@@ -136,7 +145,9 @@ def _try_controller(script: Script, update: Update, rng: np.random.Generator) ->
     alone = update == Update.CONTINUOUS or update in LEARNING
     last = 0 if alone else min(1, config.replicas - 1)
     for replica in range(last + 1):
-        program.send(Opcode.CUE, replica, rng.integers(2**32, size=1))
+        program.send(
+            Opcode.CUE, replica, rng.integers(2**32, size=ceil_div(program.neurons, WORD_BITS))
+        )
     if update == Update.CONTINUOUS:
         reach = 2 ** (config.potential_bits - 4)
         program.set(spread=reach << config.sweep_bits)
