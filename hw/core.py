@@ -195,7 +195,7 @@ def _connect_control(m: Module, b: CoreBlocks) -> None:
 
     connect(m, b.comparators.verdict, b.sequential.verdict, b.parallel.verdict)
     wire(m, b.noise.random, b.sequential.random)
-    noisy = list(filter(None, (b.sequential, b.annealer)))
+    noisy: list[wiring.Component] = list(filter(None, (b.sequential, b.annealer)))
     wire(m, any_of(controller.control.busy for controller in noisy), b.noise.sweeping)
     wire(m, any_of(controller.cool for controller in noisy), b.noise.cool)
     wire(m, b.sequencer.load, b.parallel.load)
