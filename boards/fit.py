@@ -1,6 +1,6 @@
 """Which boards a core fits, estimated in microseconds and without Amaranth."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from math import prod
 
@@ -14,6 +14,7 @@ from hopfield_fpga.core.config import (
     index_bits,
 )
 from hopfield_fpga.core.noise_table import ENTRY_BITS, NOISE_TABLE
+from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.link.frames import Buffers
 from hopfield_fpga.support.errors import InputError
 
@@ -22,6 +23,7 @@ RAM_SHAPES = {
     "ice40": ((256, 16), (512, 8), (1024, 4), (2048, 2)),
     "ecp5": ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
 }
+TWO_PORT_BITS = 18  # the widest shape in which both ports can read
 SPRAM_SHAPE = (16384, 16)
 LOGIC_DEPTH = {"ice40": 15, "ecp5": 64}  # a memory no deeper than this is made of logic cells
 
@@ -37,9 +39,12 @@ FEATURE_CELLS = {
     "readback": 100,
     "learning": 300,
     "continuous": 800,
+    "annealer": 500,
 }
 CELLS_PER_SUM_BIT = {"ice40": 2.0, "ecp5": 3.6}  # for each lane
 CELLS_PER_WINDOW_BIT = {"ice40": 3.0, "ecp5": 9.0}  # for each field in the window
+ANNEALER_CELLS_PER_WINDOW_BIT = 4
+PAIR_CELLS_PER_WEIGHT_BIT = 2  # for each lane, with `two_flips`
 
 
 def estimate(config: CoreConfig, chip: Chip) -> Resources:
@@ -57,6 +62,8 @@ def estimate(config: CoreConfig, chip: Chip) -> Resources:
     cells += CELLS_PER_NEURON_BIT * index_bits(config.neurons)
     cells += sum(cost for feature, cost in FEATURE_CELLS.items() if getattr(config, feature))
     cells += round(CELLS_PER_WINDOW_BIT[family] * config.window * config.field_bits)
+    cells += config.annealer * ANNEALER_CELLS_PER_WINDOW_BIT * config.window * config.field_bits
+    cells += config.two_flips * PAIR_CELLS_PER_WEIGHT_BIT * config.lanes * config.weight_bits
     cells += config.mirrored * config.tile_lanes**2 * config.weight_bits
     cells += round(CELLS_PER_SUM_BIT[family] * sum_bits)
     if config.folded and not (config.shifts_sums or config.deep) and block_rams(sums, sum_bits):
@@ -75,23 +82,26 @@ def weight_rams(config: CoreConfig, family: str) -> tuple[int, int]:
     bits = min(config.lanes, config.tile_lanes) * config.weight_bits
     if config.weight_memory == "spram":
         return tiles, ceil_div(rows, SPRAM_SHAPE[0]) * ceil_div(bits, SPRAM_SHAPE[1])
-    return tiles, _block_rams(family, rows, bits)
+    return tiles, _block_rams(family, rows, bits, TWO_PORT_BITS if config.two_flips else None)
 
 
-def _block_rams(family: str, words: int, bits: int) -> int:
+def _block_rams(family: str, words: int, bits: int, widest: int | None = None) -> int:
     if words <= LOGIC_DEPTH[family]:
         return 0
-    return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in RAM_SHAPES[family])
+    shapes = [(w, b) for w, b in RAM_SHAPES[family] if b <= (widest or b)]
+    return min(ceil_div(words, w) * ceil_div(bits, b) for w, b in shapes)
 
 
 def _small_memories(config: CoreConfig) -> list[tuple[int, int]]:
     """Words and bits of each memory but the weights and the accumulators."""
-    vectors = 2 + config.noise + 2 * config.inputs
+    vectors = 2 + config.noise + 2 * config.inputs + config.annealer
+    squares = config.neurons * ceil_div(config.window, config.tile_lanes)  # along the diagonal
     return [
         *[(max(256, Buffers.of(config).size // 4), WORD_BITS)] * 2,
         *[(config.replicas * config.window_count, config.window)] * vectors,
         *[(config.window_count, config.window)] * (1 + config.parallel),
-        *[(NOISE_TABLE.size, ENTRY_BITS)] * config.noise,
+        *[(NOISE_TABLE.size, ENTRY_BITS)] * config.noise * Timing(config).fresh_samples,
+        *[(squares, config.tile_lanes * config.weight_bits)] * config.two_flips,
         *[(config.neurons, WORD_BITS)] * 2 * config.continuous,
         (config.window_count, config.window * config.bias_bits),
         (config.neurons * config.self_feedback, config.weight_bits),
@@ -114,13 +124,17 @@ def boards_for(config: CoreConfig) -> list[str]:
 
 
 def largest_core(board: Board, weight_bits: int | None = None) -> CoreConfig | None:
-    """The most neurons that fit with the features of the board's preset, folded as need be."""
+    """The most neurons that fit with the features of the board's preset, folded as need be.
+
+    A folded core has no annealer. `two_flips` is given up before any lanes are.
+    """
     changes = {} if weight_bits is None else {"weight_bits": weight_bits}
     preset = asdict(CoreConfig.preset(board.preset, **changes)) | {"field_memory": "ram"}
     memories = ["block"] if preset["learning"] else CHOICES["weight_memory"]
     likes = [CoreConfig.from_settings(preset, weight_memory=memory) for memory in memories]
+    likes += [replace(like, two_flips=False) for like in likes if like.two_flips]
     cores = [core for like in likes if (core := _shrunk(like, board, MAX_NEURONS))]
-    return max(cores, key=lambda core: core.neurons, default=None)
+    return max(cores, key=lambda core: (core.neurons, core.lanes), default=None)
 
 
 def _shrunk(config: CoreConfig, board: Board, most: int) -> CoreConfig | None:
@@ -141,6 +155,8 @@ def check_fit(config: CoreConfig, board: Board) -> None:
     advice = [f"--preset {board.preset}"]
     if core := _shrunk(config, board, config.neurons):
         advice.insert(0, f"--neurons {core.neurons} --lanes {core.lanes}")
+    if config.two_flips and not shortfalls(replace(config, two_flips=False), board):
+        advice.insert(0, "two_flips = false in a --config file")
     if others := boards_for(config):
         advice.append(f"one of the boards {', '.join(others)}")
     raise InputError(

@@ -6,7 +6,7 @@ import pytest
 
 from hopfield_fpga import CoreConfig, InputError
 from hopfield_fpga.boards.catalogue import find_board
-from hopfield_fpga.boards.fit import boards_for, check_fit
+from hopfield_fpga.boards.fit import boards_for, check_fit, estimate, largest_core
 
 
 def test_which_boards_fit():
@@ -28,6 +28,22 @@ def test_the_advice_of_a_refusal_fits():
     )
     assert neurons >= 256
     check_fit(CoreConfig.preset("ulx3s-25f", neurons=neurons, lanes=lanes), board)
+
+
+def test_the_annealers_estimate_is_a_little_below_what_nextpnr_counted():
+    config = CoreConfig.preset("ecpix5-85f", neurons=256)
+    needed = estimate(config, find_board("ecpix5-85f").chip)
+    assert 0.7 < needed.logic_cells / 28_529 <= 1
+    assert 0.7 < needed.block_rams / 56 <= 1
+
+
+def test_two_flips_go_first_when_their_narrower_rams_run_out():
+    board = find_board("ulx3s-85f")
+    with pytest.raises(InputError, match=r"block rams of 208\. Try two_flips = false"):
+        check_fit(CoreConfig.preset("ulx3s-85f", neurons=512, weight_bits=8), board)
+    wide, usual = largest_core(board, weight_bits=8), largest_core(board)
+    assert (wide.neurons, wide.lanes, wide.annealer, wide.two_flips) == (512, 512, True, False)
+    assert usual == CoreConfig.preset("ulx3s-85f")
 
 
 def test_it_needs_no_amaranth():
