@@ -60,6 +60,7 @@ class Stimulus:
             yield from self._early_clonings()
             yield from self._interrupted_clonings()
             yield from self._few_flips()
+            yield from self._hurried_start()
         yield from self._fill_trace()
         yield from self._far_ends()
         yield from self._lone_changes()
@@ -185,6 +186,18 @@ class Stimulus:
                 program.send(Opcode.CUE, replica, protocol.pack_bits(~draw.clusters()))
             program.run(mode)
             program.read(Opcode.READ_STATUS)
+        yield Scene(program.words)
+
+    def _hurried_start(self) -> Iterator[Scene]:
+        """A lone replica starts at window 0 only one flip after its cue has left it."""
+        draw = self._draw
+        yield self._load(min(self._config.neurons, self._config.window + 1), "blank")
+        program = draw.job(Mode(), sweeps=2, hot=0, gain=0)
+        program.send(Opcode.BIASES, payload=np.ones(draw.size))
+        for state in (True, False):
+            program.send(Opcode.CUE, 0, protocol.pack_bits(np.full(draw.size, state)))
+            program.run(Mode())
+            program.read(Opcode.READ_RESULT)
         yield Scene(program.words)
 
     def _interrupted_clonings(self) -> Iterator[Scene]:

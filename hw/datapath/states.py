@@ -1,13 +1,13 @@
 """The state of every neuron in every replica."""
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.timing import Timing
-from hopfield_fpga.hw.datapath.operation import Stages, vector_depth
+from hopfield_fpga.hw.datapath.operation import OperationView, Stages, vector_depth
 from hopfield_fpga.hw.datapath.ports import window_write_signature
 from hopfield_fpga.hw.lib.logic import Table, gated, named, one_hot, register
 
@@ -47,7 +47,7 @@ class States(wiring.Component):
         latest = Signal(lanes, reset_less=True)
         latest_address = Signal(len(reading.address), reset_less=True)
 
-        with m.If(reading.valid):
+        with m.If(self._uses_states(reading)):
             m.d.sync += latest_address.eq(reading.read_address)
         same = latest_address == reading.address
         if self._config.annealer:  # its own writes do not pass through `latest`
@@ -56,7 +56,7 @@ class States(wiring.Component):
         flipping = register(m, gated(reading.flip, one_hot(reading.lane, lanes)), "flipping", wait)
         stored = register(m, table.read(reading.read_address), "stored", wait - 1)
         before = named(m, Mux(same, latest, stored), "before")
-        with m.If(changing.valid):
+        with m.If(self._uses_states(changing)):
             m.d.sync += latest.eq(Mux(changing.up, before | flipping, before & ~flipping))
         if self._config.annealer:
             decided = self.decided
@@ -68,3 +68,7 @@ class States(wiring.Component):
         m.d.comb += self.new_states.eq(latest)
         m.d.comb += self.flipped.eq(register(m, flipping, "has_flipped"))
         return m
+
+    def _uses_states(self, op: OperationView) -> Value:
+        """A sequential start can be too early for a cue's last flips, so its word is not kept."""
+        return op.valid & ~(op.start & op.sequential) if self._config.annealer else op.valid
