@@ -19,7 +19,9 @@ from hopfield_fpga.sim.stimulus import Stimulus
 
 PRESETS = ("default", "icebreaker", "ulx3s-12f", "icebreaker-learning", "icebreaker-continuous")
 CORES = {name: CoreConfig.preset(name) for name in PRESETS}
-CORES["annealer"] = CoreConfig.preset("ecpix5-85f", neurons=150)  # which simulates quickly
+CORES["annealer"] = CoreConfig(
+    150, 2, replicas=16, window=64, annealer=True, two_flips=True, weight_load="triangle"
+)
 
 
 def soak(config: CoreConfig, cycles: int, seed: int) -> tuple[int, int, int]:

@@ -17,6 +17,7 @@ LONG_SWEEPS = 70
 WIDE_REGISTERS = (
     *(Register.TEMPERATURE, Register.COOLING, Register.HOT_SWEEPS),
     *(Register.TRACE_SKIP, Register.MARGIN, Register.INERTIA, Register.EASING),
+    Register.CLONE_PERIOD,
 )
 
 

@@ -31,7 +31,8 @@ def test_the_advice_of_a_refusal_fits():
 
 
 def test_the_annealers_estimate_is_a_little_below_what_nextpnr_counted():
-    config = CoreConfig.preset("ecpix5-85f", neurons=256)
+    features = {"annealer": True, "two_flips": True, "weight_load": "triangle"}
+    config = CoreConfig(256, 2, replicas=16, window=64, **features)
     needed = estimate(config, find_board("ecpix5-85f").chip)
     assert 0.7 < needed.logic_cells / 28_529 <= 1
     assert 0.7 < needed.block_rams / 56 <= 1
