@@ -1,12 +1,13 @@
 """Cells that are placed by hand, so that the placer draws their logic towards them."""
 
 import json
+from collections.abc import Container
 from typing import NamedTuple
 
 from hopfield_fpga.boards.catalogue import CHIPS
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.fit import weight_rams
-from hopfield_fpga.core.config import CoreConfig
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig
 
 # The smallest ECP5 has one row of multipliers. The placer lets a free one float with the noise
 # logic, and moves it to that row last, which can leave 7 ns of wire round it.
@@ -15,6 +16,18 @@ MIDDLE_OF_THE_ROW = [f"X{33 + n}/Y13/MULT18_{n}" for n in (0, 1, 4, 5)]
 # The largest ECP5's block RAMs lie in four rows, in groups of four.
 RAM_ROWS = (22, 46, 70, 82)
 RAM_COLUMNS = [(x + 2 * n, n) for x in (*range(4, 59, 9), *range(69, 115, 9)) for n in range(4)]
+
+# The widest window's logic is a quarter of that chip, and gathers between the upper two rows of
+# RAM. Their middle sites are kept for the small RAMs, which the placer would scatter. From left
+# to right, these are the names and the most RAMs that each takes.
+MIDDLE = range(16, 36)
+SMALL_RAMS = {
+    22: {".squares.": 8, ".diagonal_ram.": 1, ".feeder.": 2, ".collector.": 2, ".entries.": 2},
+    46: {
+        **{".rom0.": 1, ".rom1.": 1, ".rom2.": 1, ".rom3.": 1, ".memory.": 2, ".state_ram.": 2},
+        **{".cue_ram.": 2, ".clamp_ram.": 2, ".known_ram.": 2, ".saved_states.": 2},
+    },
+}
 
 
 class Anchor(NamedTuple):
@@ -32,16 +45,37 @@ def anchors(design: Design) -> list[Anchor]:
     if chip == CHIPS["lfe5u-85f"]:
         tiles, each = weight_rams(config, chip.family)
         if chip.resources.block_rams / 2 <= tiles * each <= chip.resources.block_rams:
-            return _spread_weights(config, tiles, each)
+            room = len(RAM_ROWS) * (len(RAM_COLUMNS) - len(MIDDLE))
+            if config.window > WORD_BITS and tiles * each <= room:
+                return _spread_weights(config, tiles, each, SMALL_RAMS) + _small_rams()
+            return _spread_weights(config, tiles, each, ())
     return []
 
 
-def _spread_weights(config: CoreConfig, tiles: int, each: int) -> list[Anchor]:
+def _site(column: int, y: int) -> str:
+    x, n = RAM_COLUMNS[column]
+    return f"X{x}/Y{y}/EBR{n}"
+
+
+def _small_rams() -> list[Anchor]:
+    wanted = []
+    for y, counts in SMALL_RAMS.items():
+        column = MIDDLE.start + (len(MIDDLE) - sum(counts.values())) // 2
+        for name, count in counts.items():
+            wanted.append(Anchor("DP16KD", name, [_site(column + n, y) for n in range(count)]))
+            column += count
+    return wanted
+
+
+def _spread_weights(
+    config: CoreConfig, tiles: int, each: int, shared_rows: Container[int]
+) -> list[Anchor]:
     """Windows go down the chip and their lanes across it, so sums are gathered along columns.
 
     Left to itself the placer packs whole rows of RAM, and their wires cannot all be routed.
     Where the last step of gathering joins the chip's halves, one is mirrored. Every lane then
     passes the middle, and the comparators can lie there, close to the controllers.
+    The MIDDLE of `shared_rows` is left free.
     """
     rams = [(tile, part) for tile in range(tiles) for part in range(each)]
     sites = {}
@@ -50,9 +84,9 @@ def _spread_weights(config: CoreConfig, tiles: int, each: int) -> list[Anchor]:
         row.sort(key=lambda ram: (ram[0] * config.tile_lanes % config.window, ram[1]))
         if index >= len(RAM_ROWS) / 2 and config.lanes > 16 * config.window:
             row.reverse()
+        columns = [n for n in range(len(RAM_COLUMNS)) if y not in shared_rows or n not in MIDDLE]
         for place, ram in enumerate(row):
-            x, n = RAM_COLUMNS[int((place + 0.5) * len(RAM_COLUMNS) / len(row))]
-            sites[ram] = f"X{x}/Y{y}/EBR{n}"
+            sites[ram] = _site(columns[int((place + 0.5) * len(columns) / len(row))], y)
     return [
         Anchor("DP16KD", f".tile{tile}.", [sites[tile, part] for part in range(each)])
         for tile in range(tiles)

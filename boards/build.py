@@ -28,6 +28,8 @@ PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
 # In the widest cores, the placer's usual weight on timing leaves wires that cross half the chip.
 WIDE_ROW_BITS, HURRY = 2048, ["--placer-heap-timingweight", "30"]
+# From this many lanes on, placing takes a quarter of an hour. A miss of timing must not repeat it.
+SLOW_TO_PLACE = 1024
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -132,7 +134,8 @@ class Flow:
             _write(folder, pins)
             cells = (netlist / "top.json").read_text()
             _write(folder, {"top.json": anchored(cells, sites) if sites else cells})
-            tool_log = _place_and_route(place, folder)
+            command = _placed(place, folder) if config.lanes >= SLOW_TO_PLACE else place
+            tool_log = _place_and_route(command, folder)
             (folder / "top.json").unlink()
             try:
                 routed = self._read(folder, seed)
@@ -179,6 +182,16 @@ def build(
         f"the design reaches {best.fmax_mhz:.2f} MHz, not {clock:g}, so no bitstream was written. "
         f"Try a lower --clock-mhz or another --seed (nextpnr's log and report are in {best.folder})"
     )
+
+
+def _placed(command: list[str], folder: Path) -> list[str]:
+    """Replaces the netlist with its placement, and gives the command that only routes that."""
+    placing = _without(_without(command, "--textcfg"), "--report")
+    run_tool([*placing, "--no-route", "--write", "placed.json"], folder).rename(
+        folder / "place.log"
+    )
+    (folder / "placed.json").replace(folder / "top.json")
+    return [*_without(command, "--lpf"), "--no-pack", "--no-place"]
 
 
 def _place_and_route(command: list[str], folder: Path) -> Path:

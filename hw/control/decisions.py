@@ -1,11 +1,13 @@
 """The flips that a block of neurons has decided on, before any of them is applied."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Module, Signal, Value
 from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfield_fpga.core.config import CoreConfig, index_bits
+from hopfield_fpga.core.timing import Timing
+from hopfield_fpga.hw.datapath.floorplan import STRIP_LANES
 from hopfield_fpga.hw.datapath.operation import Stages
 from hopfield_fpga.hw.datapath.ports import verdict_signature
 from hopfield_fpga.hw.host.ports import vector_steps
@@ -68,7 +70,7 @@ class Decisions(wiring.Component):
 
         with m.If(self.fetch):
             m.d.sync += ahead.eq(ahead + 1)
-        with m.If(self.at.tallied.parallel & register(m, verdict.wants.any(), "wanted")):
+        with m.If(self.at.tallied.parallel & self._any_wanted(m)):
             m.d.sync += self.some.eq(1)
         with m.If(self.at.decided.parallel & self.at.decided.last):
             m.d.sync += self.complete.eq(1)
@@ -77,6 +79,14 @@ class Decisions(wiring.Component):
         if config.parallel:
             self._compare_with_last_sweep(m, Table(m, "history", config.window, depth))
         return m
+
+    def _any_wanted(self, m: Module) -> Value:
+        """At stage `tallied`. The widest window's strips are joined only after their registers."""
+        wants = self.verdict.wants
+        if not Timing(self._config).travel:
+            return register(m, wants.any(), "wanted")
+        strips = [wants.word_select(n, STRIP_LANES) for n in range(len(wants) // STRIP_LANES)]
+        return register(m, Cat(strip.any() for strip in strips), "wanted").any()
 
     def _compare_with_last_sweep(self, m: Module, history: Table) -> None:
         """The state of two sweeps ago returns exactly when the same neurons flip again."""

@@ -23,7 +23,8 @@ class BitVectors(wiring.Component):
         external: the cue and the mask of where it is known, at stage `cue`.
         cues, clamped: the cue and the neurons that may not flip, at stage `field`.
 
-    Latency: a read takes one cycle, or two in a deep pipeline. Throughput: a window a cycle.
+    Latency: a read takes one cycle, two in a deep pipeline, or three for the widest window.
+    Throughput: a window a cycle.
     """
 
     def __init__(self, config: CoreConfig) -> None:
@@ -49,10 +50,14 @@ class BitVectors(wiring.Component):
             table.prefer_block_ram(platform)
             if config.window > config.vector_lanes:  # a write is half of a window
                 enables = gated(write.enable, one_hot(write.address[0], 2))
-                table.write(write.address[1:], write.data.replicate(2), enables)
+                address, data, enables = (
+                    register(m, value, f"{name}_write", timing.travel)
+                    for value in (write.address[1:], write.data, enables)
+                )
+                table.write(address, data.replicate(2), enables)
             else:
                 table.write(write.address, write.data, write.enable)
-            return register(m, table.read(op.address), f"{name}_word", config.deep)
+            return register(m, table.read(op.address), f"{name}_word", config.deep + timing.travel)
 
         cues = stored("cue", self.new_cues, self.at.cue_read)
         m.d.comb += self.cues.eq(register(m, cues, "late_cues", timing.field - timing.cue))

@@ -52,7 +52,8 @@ class Visits(wiring.Component):
         queues = Table(m, "queues", config.window, config.replicas)
         memory = Table(m, "memory", config.window, vector_depth(config)).prefer_block_ram(platform)
         m.d.comb += self.waiting.eq(self.verdict.wants | self._left_over(m, queues))
-        m.d.comb += self.just_flipped.eq(register(m, memory.read(at.visit_read.address), "word"))
+        word = register(m, memory.read(at.visit_read.address), "word", 1 + timing.travel)
+        m.d.comb += self.just_flipped.eq(word)
 
         def planned(value: Value, name: str, stage: int) -> Value:
             return register(m, value, name, timing.planned - stage)

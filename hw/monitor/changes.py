@@ -42,7 +42,7 @@ class Changes(wiring.Component):
     def __init__(self, config: CoreConfig, network: Quantised | None = None) -> None:
         self._config, self._network = config, network
         self._side = max(config.window, config.tile_lanes)  # of a square
-        stages = ("issue", "sum", "visit_read", "gathering", "gathered", "picking", "planned")
+        stages = ("issue", "sum", "gathering", "gathered", "picking", "planned")
         super().__init__(
             {
                 "at": In(Stages(config, *stages)),
@@ -57,7 +57,9 @@ class Changes(wiring.Component):
         bits, choice = config.field_bits, self.choice
         table = Table(m, "fields", 2 * bits, config.replicas)
         table.write(at.planned.replica, Cat(choice.field, choice.pair_field), at.planned.choose)
-        fields = register(m, table.peek(at.visit_read.replica), "kept_fields")
+        fields = register(
+            m, table.peek(at.sum.replica), "kept_fields", timing.gathering - timing.sum
+        )
         field, pair_field = fields[:bits].as_signed(), fields[bits:].as_signed()
 
         op = at.gathering

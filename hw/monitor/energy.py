@@ -5,7 +5,7 @@ from amaranth.build import Platform
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig, index_bits
+from hopfield_fpga.core.config import CoreConfig, index_bits
 from hopfield_fpga.core.timing import Timing
 from hopfield_fpga.hw.datapath.floorplan import STRIP_LANES
 from hopfield_fpga.hw.datapath.operation import OperationView, Stages
@@ -47,7 +47,7 @@ class Energy(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
-        stages = ("gathered",) * config.annealer + (
+        stages = ("gathered",) * Timing(config).travel + (
             "field",
             "picking",
             "picked",
@@ -112,7 +112,7 @@ class Energy(wiring.Component):
 
     def _pick(self, m: Module, lanes: list[Value]) -> Value:
         """The operation's own lane. The widest window has a copy of the index for each strip."""
-        if len(lanes) <= WORD_BITS:
+        if not Timing(self._config).travel:
             return pick(m, lanes, self.at.field.lane, Timing(self._config).encoder)
         shift, strips = index_bits(STRIP_LANES), []
         for low in range(0, len(lanes), STRIP_LANES):

@@ -1,6 +1,6 @@
 """The pipeline's timetable, which the gateware is built to and the model counts by."""
 
-from hopfield_fpga.core.config import CoreConfig, ceil_div
+from hopfield_fpga.core.config import WORD_BITS, CoreConfig, ceil_div
 from hopfield_fpga.core.noise_table import SAMPLES_PER_STATE
 
 
@@ -18,6 +18,8 @@ class Timing:
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
         deep = int(config.deep)
+        # The widest window spans the chip, so what is sent to all its lanes gets a cycle to travel.
+        self.travel = int(config.window > WORD_BITS)
         self.offered = 0
         self.issue = 1
         self.address = self.issue + deep  # at the weight RAM
@@ -43,11 +45,11 @@ class Timing:
         self.bank_sign = self.bank_address - 1  # `add`, `up` and `half` leave for the banks
         self.bank_select = self.bank_sign + config.shifts_sums  # the window's banks are chosen
         self.gathering = self.gathered - 1  # the window's sums are at their last register
-        self.state_read = self.gathered - 2 - config.annealer  # whose cores aim at a faster clock
-        self.visit_read = self.gathered - 2
+        self.state_read = self.gathered - 2 - config.annealer
+        self.visit_read = self.gathered - 2 - self.travel
         self.cue = self.gathered - 2 if config.inputs else self.field  # the window's cue bits
-        self.cue_read = self.cue - 1 - deep
-        self.clamp_read = self.field - 1 - deep
+        self.cue_read = self.cue - 1 - deep - self.travel
+        self.clamp_read = self.field - 1 - deep - self.travel
         self.bias = self.gathered - config.inputs  # an external input takes a cycle to add
         self.bias_read = self.bias - 1 - 2 * deep
         self.tallied = self.want + 1  # whether any neuron of the window wants to flip
