@@ -126,7 +126,7 @@ class Annealer:
     def noise_and_inertia(self, lane, cycle):
         """The lanes are renewed in turn, a few in each cycle."""
         job, timing = self.job, self.timing
-        turn, sample = divmod(lane, timing.fresh_samples)
+        sample, turn = divmod(lane, timing.noise_refill)
         drawn = cycle + timing.field - timing.NOISE_TO_LANE
         drawn -= (drawn - turn) % timing.noise_refill
         falls = sum(due <= drawn + timing.NOISE_TO_PRODUCT for due in self.coolings)

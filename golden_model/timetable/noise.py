@@ -4,8 +4,8 @@ The generator steps once in every cycle of a sequential run. Each state makes a 
 which go into a shift register. They reach the window's top lanes TO_WINDOW cycles later, and then
 move down to lane 0. The temperature that scales them is read on the way, after TO_PRODUCT cycles.
 
-The annealer's thresholds stay in their lanes instead. Each state renews the next few lanes, from
-lane 0 round and round, TO_LANE cycles later.
+The annealer's thresholds stay in their lanes instead. Each of a cycle's samples has an equal
+share of the lanes, and renews the next of them, round and round, TO_LANE cycles later.
 """
 
 from typing import NamedTuple, Self
@@ -73,10 +73,10 @@ def renew_through(machine: Machine, stream: NoiseStream, rule: Annealer, last: i
     for cycle in range(progress.next_cycle, last + 1):
         if cycle > last - stream.refill:
             _cool_to(machine, stream, cycle + TO_PRODUCT)
-            first_lane = (cycle & stream.refill - 1) * stream.fresh_samples
+            turn = cycle & stream.refill - 1
             for sample in range(stream.fresh_samples):
                 bits = sample_bits(state, twin, sample)
-                renew_thresholds(machine, rule, stream.noise, first_lane + sample, bits)
+                renew_thresholds(machine, rule, stream.noise, sample * stream.refill + turn, bits)
         state, twin = xorshift(state), xorshift(twin)
     scalars.generator, scalars.twin, progress.next_cycle = state, twin, last + 1
 

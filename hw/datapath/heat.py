@@ -23,7 +23,8 @@ SCALED = Timing.NOISE_TO_LANE - 2  # both thresholds leave for their lane
 class Heat(wiring.Component):
     """Each lane holds g (x + r) and g (x - r), and gives the second to a neuron that just flipped.
 
-    Each fresh sample x renews one lane, so only the samples need multipliers. The block holds the
+    Each fresh sample x renews one lane, so only the samples need multipliers. A sample's lanes are
+    neighbours, so that its wires do not cross the whole window. The block holds the
     scales g, and r in the register INERTIA. Under any other rule every g counts as zero, and the
     plain thresholds pass through.
 
@@ -64,7 +65,7 @@ class Heat(wiring.Component):
         for n, sample in enumerate(fresh):
             sample = register(m, sample, f"sample{n}", OPERANDS - SAMPLE)
             higher, lower = self._scaled(m, sample, inertia, self._scale(m, n, turn))
-            for place, lane in enumerate(range(n, config.window, len(fresh))):
+            for place, lane in enumerate(range(n * refill, (n + 1) * refill)):
                 shape = threshold_shape(config)
                 high = Signal(shape, name=f"high{lane}", reset_less=True)
                 low = Signal(shape, name=f"low{lane}", reset_less=True)
@@ -88,12 +89,12 @@ class Heat(wiring.Component):
 
     def _scale(self, m: Module, n: int, turn: Value) -> Value:
         """For the nth sample of a cycle, two cycles after `turn`."""
-        operand, shift = self.decoded.operand, index_bits(self._timing.fresh_samples)
+        operand, shift = self.decoded.operand, index_bits(self._timing.noise_refill)
         lane = operand[SCALE_BITS:][: index_bits(self._config.window)]
         table = Table(m, f"scales{n}", SCALE_BITS, self._timing.noise_refill)
-        mine = self.decoded.starts.one_of(Opcode.SCALE) & (lane[:shift] == n)
+        mine = self.decoded.starts.one_of(Opcode.SCALE) & (lane[shift:] == n)
         table.write(
-            register(m, lane[shift:], "write_turn"),
+            register(m, lane[:shift], "write_turn"),
             register(m, operand[:SCALE_BITS], "write_scale"),
             register(m, mine, f"write_enable{n}"),
         )
