@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hopfield_fpga.boards.catalogue import CHIPS
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.fit import weight_rams
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 
 # The smallest ECP5 has one row of multipliers. The placer lets a free one float with the noise
 # logic, and moves it to that row last, which can leave 7 ns of wire round it.
@@ -17,9 +17,9 @@ MIDDLE_OF_THE_ROW = [f"X{33 + n}/Y13/MULT18_{n}" for n in (0, 1, 4, 5)]
 RAM_ROWS = (22, 46, 70, 82)
 RAM_COLUMNS = [(x + 2 * n, n) for x in (*range(4, 59, 9), *range(69, 115, 9)) for n in range(4)]
 
-# The widest window's logic is a quarter of that chip, and gathers between the upper two rows of
-# RAM. Their middle sites are kept for the small RAMs, which the placer would scatter. From left
-# to right, these are the names and the most RAMs that each takes.
+# The logic round an annealer's window is up to a quarter of that chip, and gathers in its upper
+# rows of RAM. Their middle sites are kept for the small RAMs, which the placer would scatter.
+# From left to right, these are the names and the most RAMs that each takes.
 MIDDLE = range(16, 36)
 SMALL_RAMS = {
     22: {".squares.": 8, ".diagonal_ram.": 1, ".feeder.": 2, ".collector.": 2, ".entries.": 2},
@@ -46,7 +46,7 @@ def anchors(design: Design) -> list[Anchor]:
         tiles, each = weight_rams(config, chip.family)
         if chip.resources.block_rams / 2 <= tiles * each <= chip.resources.block_rams:
             room = len(RAM_ROWS) * (len(RAM_COLUMNS) - len(MIDDLE))
-            if config.window > WORD_BITS and tiles * each <= room:
+            if config.annealer and tiles * each <= room:
                 return _spread_weights(config, tiles, each, SMALL_RAMS) + _small_rams()
             return _spread_weights(config, tiles, each, ())
     return []

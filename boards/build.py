@@ -12,7 +12,7 @@ from hopfield_fpga.boards.catalogue import Board, Chip
 from hopfield_fpga.boards.design import Design
 from hopfield_fpga.boards.toolchain import Abandoned, failure, identity, run_tool
 from hopfield_fpga.boards.top import Pins, Top
-from hopfield_fpga.core.config import WORD_BITS, CoreConfig
+from hopfield_fpga.core.config import CoreConfig
 from hopfield_fpga.core.network import Network
 from hopfield_fpga.memory.store import Memory
 from hopfield_fpga.support.cache import cached
@@ -28,6 +28,8 @@ PLACE_OPTIONS = {"ice40": [], "ecp5": ["--router", "router2"]}
 INSIST, HOPELESS = "--tmg-ripup", b"iter=200 "
 # In the widest cores, the placer's usual weight on timing leaves wires that cross half the chip.
 WIDE_ROW_BITS, HURRY = 2048, ["--placer-heap-timingweight", "30"]
+# With the annealer, the logic round the window would be packed too tightly to route.
+SPREAD_OUT = ["--placer-heap-timingweight", "20", "--placer-heap-beta", "0.85"]
 # From this many lanes on, placing takes a quarter of an hour. A miss of timing must not repeat it.
 SLOW_TO_PLACE = 1024
 RESOURCE_NAMES = {
@@ -96,7 +98,7 @@ class Flow:
         platform = design.board.new_platform()
         pins = Pins.request(design, platform)
         before, options = synthesis_steps(design.board.chip, "top")
-        if design.config.window > WORD_BITS:
+        if design.config.annealer:
             before += f"\n{SHALLOW}"
         plan = platform.prepare(
             Top(design, pins),
@@ -126,7 +128,8 @@ class Flow:
         pins = {name: self._files[name] for name in ("top.pcf", "top.lpf") if name in self._files}
         place = [*self._place, "--freq", str(clock), "--seed", str(seed), "--report", "report.json"]
         place += PLACE_OPTIONS[self.design.board.chip.family]
-        place += HURRY * (config.lanes * config.weight_bits >= WIDE_ROW_BITS)
+        if config.lanes * config.weight_bits >= WIDE_ROW_BITS:
+            place += SPREAD_OUT if config.annealer else HURRY
         sites = anchors(self.design)
 
         def make(folder: Path) -> None:

@@ -81,7 +81,7 @@ class Decisions(wiring.Component):
         return m
 
     def _any_wanted(self, m: Module) -> Value:
-        """At stage `tallied`. The widest window's strips are joined only after their registers."""
+        """At stage `tallied`. A wide window's strips are joined only after their registers."""
         wants = self.verdict.wants
         if not Timing(self._config).travel:
             return register(m, wants.any(), "wanted")

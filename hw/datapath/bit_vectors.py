@@ -23,7 +23,7 @@ class BitVectors(wiring.Component):
         external: the cue and the mask of where it is known, at stage `cue`.
         cues, clamped: the cue and the neurons that may not flip, at stage `field`.
 
-    Latency: a read takes one cycle, two in a deep pipeline, or three for the widest window.
+    Latency: a read takes one cycle, two in a deep pipeline, and one more to `travel`.
     Throughput: a window a cycle.
     """
 

@@ -111,7 +111,7 @@ class Energy(wiring.Component):
         return m
 
     def _pick(self, m: Module, lanes: list[Value]) -> Value:
-        """The operation's own lane. The widest window has a copy of the index for each strip."""
+        """The operation's own lane. A wide window has a copy of the index for each strip."""
         if not Timing(self._config).travel:
             return pick(m, lanes, self.at.field.lane, Timing(self._config).encoder)
         shift, strips = index_bits(STRIP_LANES), []

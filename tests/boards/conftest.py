@@ -8,12 +8,18 @@ TOOL = """\
 import json, os, pathlib, signal, sys, time
 tool, here = pathlib.Path(sys.argv[0]).name, pathlib.Path(sys.argv[0]).parent
 with (here / "calls").open("a") as calls:
-    print(tool, file=calls)
+    routes_only = "--no-place" in sys.argv and pathlib.Path("top.json").read_text() == "placed"
+    print("router" if routes_only else tool, file=calls)
 fault = os.environ.get("FAULT", "").removeprefix(tool + ":")
 if tool == "yosys":
     pathlib.Path("top.json").write_text("{}")
 elif tool == "icepack":
     pathlib.Path("top.bin").write_text("half" if fault == "kill" else "whole")
+elif "--no-route" in sys.argv:
+    pathlib.Path("placed.json").write_text("placed")
+elif "--tmg-ripup" in sys.argv:
+    print("Info: iter=200 tmgfail=5", flush=True)
+    time.sleep(60)
 elif fault == "overflow":
     sys.exit("Info: ICESTORM_LC: 1300/ 1280 101%\\nERROR: Unable to place cell")
 else:
@@ -35,7 +41,7 @@ def mock_tools(tmp_path, monkeypatch):
     folder = tmp_path / "tools"
     folder.mkdir()
     (folder / "calls").touch()
-    for tool in ("yosys", "nextpnr-ice40", "icepack"):
+    for tool in ("yosys", "nextpnr-ice40", "nextpnr-ecp5", "icepack"):
         (folder / tool).write_text(f"#!/usr/bin/env python3\n{TOOL}")
         (folder / tool).chmod(0o755)
         monkeypatch.setenv(tool.upper().replace("-", "_"), str(folder / tool))

@@ -1,5 +1,6 @@
 import json
 import re
+from fractions import Fraction
 
 import pytest
 from amaranth import Fragment
@@ -7,7 +8,7 @@ from amaranth import Fragment
 from hopfield_fpga import CoreConfig
 from hopfield_fpga.boards.anchors import anchored, anchors
 from hopfield_fpga.boards.design import Design
-from hopfield_fpga.hw.core import Core
+from hopfield_fpga.hw.link.system import System
 
 
 def fixed(design, kinds):
@@ -31,8 +32,10 @@ def test_a_tiles_two_rams_lie_by_their_lanes():
     assert fixed(small, kinds) == [None] * 4  # a small core is best kept close
 
 
-@pytest.mark.parametrize("board", ["ulx3s-25f", "ulx3s-85f"])
-def test_every_anchor_names_one_part_of_the_core(board):
+@pytest.mark.parametrize(
+    ("board", "changes"), [("ulx3s-25f", {}), ("ulx3s-85f", {"window": 64})], ids=["25F", "85F"]
+)
+def test_every_anchor_names_one_part_of_the_design(board, changes):
     """Yosys names a cell by its path in the design."""
 
     def paths(fragment, path):
@@ -40,9 +43,18 @@ def test_every_anchor_names_one_part_of_the_core(board):
         for child, name, _ in fragment.subfragments:
             yield from paths(child, f"{path}{name}.")
 
-    design = Design.of(board)
-    parts = list(paths(Fragment.get(Core(design.config), None), "core."))
+    design = Design.of(board, CoreConfig.preset(board, **changes))
+    parts = list(paths(Fragment.get(System(design.config, Fraction(8)), None), "system."))
     assert {sum(part.endswith(anchor.name) for part in parts) for anchor in anchors(design)} == {1}
+
+
+def test_an_annealers_small_rams_lie_between_the_weights_of_the_upper_rows():
+    wanted = anchors(Design.of("ecpix5-85f"))
+    sites = [site for anchor in wanted for site in anchor.sites]
+    assert len(set(sites)) == len(sites)
+    for anchor in wanted:
+        for x, y in (map(int, re.findall(r"\d+", site)[:2]) for site in anchor.sites):
+            assert (40 <= x < 87 and y < 50) == (not anchor.name.startswith(".tile"))
 
 
 @pytest.mark.parametrize(("neurons", "bits"), [(512, 8), (1024, 2), (700, 4), (1200, 1)])

@@ -64,6 +64,13 @@ def test_a_miss_writes_no_bitstream_and_the_next_seed_is_tried(hopfield, mock_to
     assert mock_tools() == ["yosys", "nextpnr-ice40", "nextpnr-ice40", "icepack"]
 
 
+def test_a_large_core_is_placed_once_though_it_misses(hopfield, mock_tools, tiny, monkeypatch):
+    monkeypatch.setattr("hopfield_fpga.boards.build.SLOW_TO_PLACE", 1)
+    message = hopfield("build", *tiny, "--board", "ulx3s-12f", "--seed", 1, status=1)
+    assert "11.50 MHz" in message
+    assert mock_tools() == ["yosys", "nextpnr-ecp5", "router", "router"]
+
+
 def test_the_cache_follows_the_content(hopfield, mock_tools, tiny):
     for name, weight in (("a", 1), ("same", 1), ("b", -1)):
         save_memory(name, Network([[0, weight], [weight, 0]]))

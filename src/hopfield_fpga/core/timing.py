@@ -18,8 +18,8 @@ class Timing:
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
         deep = int(config.deep)
-        # The widest window spans the chip, so what is sent to all its lanes gets a cycle to travel.
-        self.travel = int(config.window > WORD_BITS)
+        # With the annealer a wide window spans the chip. What goes to all its lanes needs a cycle.
+        self.travel = int(config.annealer and config.window >= WORD_BITS)
         self.offered = 0
         self.issue = 1
         self.address = self.issue + deep  # at the weight RAM
