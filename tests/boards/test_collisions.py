@@ -28,7 +28,7 @@ CORES = {
         12, 3, replicas=2, window=4, pipeline="deep", weight_load="triangle", **EVERYTHING
     ),
     "annealer": CoreConfig(
-        8, 3, replicas=2, window=4, annealer=True, two_flips=True, trace_depth=0, sweep_bits=6
+        33, 2, replicas=2, window=64, annealer=True, two_flips=True, trace_depth=0, sweep_bits=6
     ),
 }
 # Yosys cannot write its own adder cell as Verilog.
@@ -87,7 +87,9 @@ def bench(config, verilog, folder):
     return verdict, (folder / "collisions").exists()
 
 
-@pytest.mark.parametrize("name", CORES)
+@pytest.mark.parametrize(
+    "name", ["short", "deep", pytest.param("annealer", marks=pytest.mark.slow)]
+)
 def test_rubbish_on_a_collision_changes_nothing(name, tmp_path):
     verdict, collided = bench(CORES[name], undefined_on_collision(CORES[name]), tmp_path)
     assert verdict.mismatch is None

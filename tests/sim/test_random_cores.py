@@ -8,7 +8,8 @@ from hopfield_fpga.core.config import FEATURES
 
 @st.composite
 def cores(draw, annealer):
-    neurons, bits = draw(st.integers(2, 80 if annealer else 40)), draw(st.integers(1, 16))
+    window = draw(st.sampled_from([1, 2, 4, 8, 32, 64] if annealer else [1, 2, 4, 8, 32]))
+    neurons, bits = draw(st.integers(2, 40)) + window // 2 * annealer, draw(st.integers(1, 16))
     fixed = {name: draw(st.booleans()) for name in FEATURES} | {"annealer": annealer}
     fixed["lanes"] = draw(st.integers(max(1, neurons // 6), neurons))
     fixed["pipeline"] = draw(st.sampled_from(["short", "deep"]))
@@ -18,7 +19,7 @@ def cores(draw, annealer):
         fixed |= {"learning": False, "self_feedback": False}
     wishes = {
         "two_flips": fixed.pop("two_flips"),
-        "window": draw(st.sampled_from([1, 2, 4, 8, 32, 64])),
+        "window": window,
         "field_memory": draw(st.sampled_from(["ram", "registers"])),
     }
     return CoreConfig.from_settings(
