@@ -68,7 +68,11 @@ class Problem(ABC):
     @property
     def effort(self) -> tuple[int, int]:
         """The default reads in all, and sweeps in each."""
-        return 128 if self.size <= 256 else 64, min(max(200, 40 * self.size), 4000)
+        reads = 128 if self.size <= 256 else 64
+        # Large sparse networks are the hardest to solve, and their sweeps are the quickest.
+        if self.size > 512 and np.count_nonzero(self.instance.adjacency) < 16 * self.size:
+            reads *= 3
+        return reads, min(max(200, 40 * self.size), 4000)
 
     @abstractmethod
     def encode(self, attempt: Attempt) -> Encoding: ...

@@ -13,12 +13,13 @@ from hopfield_fpga.optimise.schedule import Couplings, Schedule, automatic_sched
 from hopfield_fpga.optimise.windows import lane_means, window_feedback, window_order
 from hopfield_fpga.protocol import Integers
 
-HOT, COLD, INERTIA = 0.26, 0.125, 0.32  # in units of the neurons' RMS spread
+HOT, COLD, INERTIA = 0.24, 0.12, 0.32  # in units of the neurons' RMS spread
 WARMEST_COLD = 0.2  # likewise
-HOT_OVER_COLD = 1.65  # at least
+HOT_OVER_COLD = 1.55  # at least
 HUB_POWER = 0.5  # a neuron's scale is its relative spread, and that again to this power
-CLONINGS, SHORTEST_PERIOD = 30, 4  # in a run; in sweeps
+CLONINGS, SHORTEST_PERIOD = 40, 4  # in a run; in sweeps
 WIDEST_RATIO = 16  # of the plain schedule's ends. Beyond it, penalties or tiers rule the network
+MOST_SKEW = 1.5  # the RMS spread over the median. Beyond it, a few huge weights set the spread
 MOST_FEEDBACK = 0.55  # with which flips may go together
 MOST_BIASED_FEEDBACK = 0.35  # biases may stand for a penalty, which two flips at once can break
 
@@ -39,6 +40,8 @@ def annealer_plan(held: Quantised, window: int, sweeps: int, seed: int) -> Plan:
         return Plan(plain)
     sizes, degrees, spreads = couplings
     spread = float(np.sqrt(np.mean(spreads[degrees > 0] ** 2)))
+    if spread > MOST_SKEW * np.median(spreads[degrees > 0]):
+        return Plan(plain)
 
     # Where neurons have few neighbours, the smallest step in energy is a large one.
     cold = float(np.clip(0.4 * sizes.min(), COLD * spread, WARMEST_COLD * spread))

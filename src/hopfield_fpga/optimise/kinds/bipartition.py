@@ -38,8 +38,8 @@ class Bipartition(MaxCut):
 
     @property
     def effort(self) -> tuple[int, int]:
-        reads, sweeps = super().effort
-        return reads // 4 * self.attempts, sweeps // 2
+        _, sweeps = super().effort
+        return (32 if self.size <= 256 else 16) * self.attempts, sweeps // 2
 
     def encode(self, attempt: Attempt) -> Encoding:
         version, strength = divmod(attempt.number, PENALTIES)
