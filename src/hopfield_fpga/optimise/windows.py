@@ -1,6 +1,6 @@
 """Putting the neurons in an order in which a window's neurons hardly affect each other."""
 
-from bisect import bisect
+from bisect import insort
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,32 +24,23 @@ def window_order(weights: Weights, spreads: Floats, window: int, seed: int) -> I
     shuffled = np.random.default_rng(seed).permutation(size)
     # Sets of neurons are the bits of Python's integers, which beats NumPy on arrays this small.
     rows = np.packbits(weights != 0, axis=1, bitorder="little")
-    windows = [_Window(min(window, size - first)) for first in range(0, size, window)]
-    queue = list(windows)  # those with room, the emptiest first
+    windows: list[list[int]] = [[] for _ in range(0, size, window)]
+    members, filled = [0] * len(windows), [0] * len(windows)
+    queue = list(range(len(windows)))  # those with room, the emptiest first
     for neuron in shuffled[np.argsort(-spreads[shuffled], kind="stable")].tolist():
-        neighbours = int.from_bytes(rows[neuron].tobytes(), "little")
-        chosen, fewest = queue[0], size
+        neighbours, fewest = int.from_bytes(rows[neuron].tobytes(), "little"), size
         for candidate in queue:
-            if (count := (neighbours & candidate.members).bit_count()) < fewest:
+            if (count := (neighbours & members[candidate]).bit_count()) < fewest:
                 chosen, fewest = candidate, count
                 if not count:
                     break
-        chosen.neurons.append(neuron)
-        chosen.members |= 1 << neuron
+        windows[chosen].append(neuron)
+        members[chosen] |= 1 << neuron
+        filled[chosen] += 1
         queue.remove(chosen)
-        if len(chosen.neurons) < chosen.room:
-            queue.insert(bisect(queue, len(chosen.neurons), key=_filled), chosen)
-    return np.array([neuron for each in windows for neuron in each.neurons])
-
-
-class _Window:
-    def __init__(self, room: int) -> None:
-        self.room, self.members = room, 0
-        self.neurons: list[int] = []
-
-
-def _filled(window: _Window) -> int:
-    return len(window.neurons)
+        if filled[chosen] < min(window, size - chosen * window):
+            insort(queue, chosen, key=filled.__getitem__)
+    return np.concatenate(windows)
 
 
 def lane_means(values: Floats, window: int) -> Floats:
