@@ -23,8 +23,9 @@ MOST_SECONDS = 120
 FAMILIES = [
     ("maxcut", 0.0, "g05_* w05_* pm1d_*"),
     ("qubo", 0.0, "bqp* gka* be*"),
-    ("maxcut", 0.001, "G1.* G6.* G43.*"),
-    ("maxcut", 0.004, "G11.* G14.* G15.* G20.*"),
+    ("maxcut", 0.0, "G1.* G6.* G43.*"),
+    ("maxcut", 0.0, "G11.* G15.* G20.*"),
+    ("maxcut", 1 / 3064, "G14.*"),
     ("tsp", 0.0, "burma14.* ulysses16.* gr17.* br17.*"),
     ("tsp", 0.01, "gr24.* bayg29.* bays29.*"),
     ("clique", 0.0, "C125.9.* keller4.* p_hat300-1.*"),

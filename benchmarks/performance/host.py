@@ -1,15 +1,32 @@
-"""Recall beside NumPy, and the simulators' speed."""
+"""Short anneals, recall beside NumPy, and the simulators' speed."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from races import FLAGSHIP, read
 from tabulate import tabulate
 
-from hopfield_fpga import CoreConfig, Device, train
+from hopfield_fpga import CoreConfig, Device, read_problem, solve, train
 
 
-def recall(data: Path, docs: Path, seconds: float) -> str:
+def near_best(data: Path) -> str:
+    """The shortest anneal with which at least half of 40 batches reach 99% of the best known."""
+    device, rows = Device(CoreConfig.preset(FLAGSHIP)), []
+    for name in ("G4", "G11", "G15"):
+        problem, best = read(data, f"gset/{name}.txt")
+        for sweeps in np.unique(np.geomspace(3, 400, 30).astype(int)).tolist():
+            answer = solve(problem, device=device, reads=40 * 16, sweeps=sweeps)
+            share = (np.reshape(answer.reads, (40, 16)).max(axis=1) >= 0.99 * best).mean()
+            if share >= 0.5:
+                break
+        rows.append([name, sweeps, f"{share:.0%}", f"{answer.cost.cycles // 40:,}"])
+    heads = ["Instance", "Sweeps", "Batches that get there", "Cycles a batch"]
+    return tabulate(rows, heads, "github", disable_numparse=True)
+
+
+def recall(data: Path) -> str:
     rng, rows, size = np.random.default_rng(0), [], 1024
     device = Device(CoreConfig.preset("ulx3s-85f"))
     for count in (100, 200, 300):
@@ -50,18 +67,18 @@ def _numpy_recall(weights: np.ndarray, cues: np.ndarray) -> float:
     return time.process_time() - start
 
 
-def backends(data: Path, docs: Path, seconds: float) -> str:
+def backends(data: Path) -> str:
     rows = []
     for preset in ("icebreaker", "ulx3s-12f", "ulx3s-85f"):
         config = CoreConfig.preset(preset)
         upper = np.triu(np.random.default_rng(0).integers(-1, 2, (config.neurons,) * 2), 1)
-        hot, row = 0.5 * config.neurons**0.5, [f"`{preset}`", str(config)]
-        for backend in ("model", "rtl"):
+        problem, row = read_problem("maxcut", upper), [f"`{preset}`", str(config)]
+        for backend, trials in (("model", 4_000_000), ("rtl", 400_000)):
             with Device(config, backend) as device:
-                device.load(upper + upper.T)
-                device.anneal((hot,), sweeps=1)
+                job = partial(solve, problem, device=device, reads=config.replicas)
+                job(sweeps=1)
                 start = time.process_time()
-                cycles = device.anneal((hot, hot / 5), sweeps=200_000 // config.neurons).cost.cycles
+                cycles = job(sweeps=min(trials // config.neurons, 16_000)).cost.cycles
                 row.append(f"{cycles / (time.process_time() - start) / 1e3:,.0f}k")
         rows.append(row)
     return tabulate(rows, ["Preset", "Core", "Model", "RTL"], "github", disable_numparse=True)

@@ -109,13 +109,13 @@ def _column(size: int) -> dict[tuple[str, str], str]:
         return cells
 
 
-def verbs(data: Path, docs: Path, seconds: float) -> str:
+def verbs(data: Path) -> str:
     columns = [_column(size) for size in SIZES]
     rows = [[*key, *(cells.get(key, "fits no board") for cells in columns)] for key in columns[0]]
     table = tabulate(rows, ["Job", "Backend", *(f"N = {size:,}" for size in SIZES)], "github")
     with TemporaryDirectory() as scratch:
         rows = [
             [f"`{command}`", f"{_command(Path(scratch), command)[0]:.2f} s"]
-            for command in ("--help", "boards", "doctor", "generate --preset ulx3s-85f -o core")
+            for command in ("--help", "boards", "doctor")
         ]
     return f"{table}\n\n{tabulate(rows, ['Command', 'Takes'], 'github')}"

@@ -1,0 +1,170 @@
+"""Measures the time to solution, in cycles and CPU seconds. No clock enters here."""
+
+import csv
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from solvers import ANNEALING, Peers, Trial, ours, tuned
+
+from hopfield_fpga import CoreConfig, Device, read_problem, solve
+from hopfield_fpga.optimise.problem import Problem
+from hopfield_fpga.optimise.sizing import fitting_core
+
+FLAGSHIP, SLOWER = "ecpix5-85f", "ulx3s-85f"
+MODEL, PLAIN = "Our model", "Plain rule"
+
+
+class Case(NamedTuple):
+    """The sweeps are the middles of the grids that the search chooses from."""
+
+    file: str
+    our_sweeps: int
+    peer_sweeps: int
+    patience: float = 1  # multiplies every solver's time
+    preset: str = FLAGSHIP
+
+
+GRAPHS = [
+    Case("gset/G1.txt", 140, 450),
+    Case("gset/G2.txt", 500, 2000, 1.5),
+    Case("gset/G4.txt", 400, 1200),
+    Case("gset/G6.txt", 240, 900),
+    Case("gset/G7.txt", 280, 1000),
+    Case("gset/G10.txt", 700, 2500, 1.5),
+    Case("gset/G11.txt", 600, 3000),
+    Case("gset/G13.txt", 1200, 6000, 1.5),
+    Case("gset/G15.txt", 1600, 30_000, 5),
+    Case("gset/G18.txt", 1000, 8000, 2),
+    Case("gset/G20.txt", 240, 1000),
+    Case("gset/G43.txt", 280, 1200),
+    Case("gset/G45.txt", 800, 3000, 1.5),
+]
+HARDEST = Case("gset/G14.txt", 4000, 0, 8)
+OTHERS = [
+    Case("biqmac/rudy/g05_100.0", 50, 50, 0.2),
+    Case("biqmac/rudy/g05_100.0", 50, 50, 0.2, "icebreaker"),
+    Case("biqmac/beasley/bqp250-1.sparse", 20, 20, 0.2, "ulx3s-85f-8bit"),
+    Case("biqmac/beasley/bqp500-1.sparse", 80, 80, 0.3, "ulx3s-85f-8bit"),
+]
+OUR_GRID, PEER_GRID = (0.5, 0.7, 1, 1.4, 2), (0.4, 1, 2.5)
+
+
+class Job(NamedTuple):
+    """One call of `solve`, with as many batches as 99% confidence takes."""
+
+    host_seconds: float
+    link_bytes: int
+    words: int  # sent to the core
+    cycles: int
+
+
+@dataclass(frozen=True)
+class Race:
+    name: str
+    preset: str
+    goal: float
+    core: Trial
+    rivals: dict[str, Trial]
+    job: Job
+    slower: Trial | None = None  # on the slower board, with the same sweeps
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        rivals = {name: Trial(**trial) for name, trial in saved["rivals"].items()}
+        parts = {"core": Trial(**saved["core"]), "rivals": rivals, "job": Job(*saved["job"])}
+        parts["slower"] = saved.get("slower") and Trial(**saved["slower"])
+        return cls(**saved | parts)
+
+
+def read(data: Path, file: str) -> tuple[Problem, int]:
+    """The problem, and its best known value."""
+    rows = csv.DictReader((data / "best_known.csv").read_text("utf-8-sig").splitlines())
+    best = next(int(row["best_known"]) for row in rows if row["file"] == file)
+    return read_problem("qubo" if file.endswith(".sparse") else "maxcut", data / file), best
+
+
+def defaults(data: Path, seconds: float) -> Iterator[Race]:
+    for case in GRAPHS:
+        problem, goal = read(data, case.file)
+        core = _on(case.preset, problem, goal, [problem.effort[1]], seconds / 2)
+        peers = Peers(problem, goal).defaults()
+        rivals = {name: tuned(settings, seconds / 3) for name, settings in peers.items()}
+        yield _race(case, problem, goal, core, {MODEL: core, **rivals})
+
+
+def graphs(data: Path, seconds: float) -> Iterator[Race]:
+    for case in GRAPHS:
+        (problem, goal), patient = read(data, case.file), seconds * case.patience
+        core = _on(case.preset, problem, goal, _grid(case.our_sweeps, OUR_GRID), patient)
+        settings = Peers(problem, goal).grids(_grid(case.peer_sweeps, PEER_GRID))[ANNEALING]
+        race = _race(case, problem, goal, core, {MODEL: core, ANNEALING: tuned(settings, patient)})
+        yield replace(race, slower=_on(SLOWER, problem, goal, [core.sweeps], patient))
+
+
+def hardest(data: Path, seconds: float) -> Iterator[Race]:
+    """Hits are too rare for a search, so the number of sweeps is fixed."""
+    problem, goal = read(data, HARDEST.file)
+    core = _on(HARDEST.preset, problem, goal, [HARDEST.our_sweeps], seconds * HARDEST.patience)
+    yield _race(HARDEST, problem, goal, core, {MODEL: core})
+
+
+def dense(data: Path, seconds: float) -> Iterator[Race]:
+    """Couplings of -1 or +1 between all pairs, to the best cut that long runs find."""
+    problem = read_problem("maxcut", np.triu(np.random.default_rng(0).choice([-1, 1], (1024,) * 2)))
+    goal = solve(problem, reads=128, sweeps=20_000).objective
+    core = _on(FLAGSHIP, problem, goal, _grid(700, OUR_GRID), 3 * seconds)
+    without = Device(CoreConfig.preset(FLAGSHIP, annealer=False))
+    plain = tuned(ours(problem, goal, without, _grid(2000, OUR_GRID)), 5 * seconds, on_core=True)
+    yield _race(Case("dense", 0, 0), problem, goal, core, {MODEL: core, PLAIN: plain})
+
+
+def others(data: Path, seconds: float) -> Iterator[Race]:
+    """The model runs the core that `solve` would make, which has the annealer."""
+    for case in OTHERS:
+        (problem, goal), patient = read(data, case.file), seconds * case.patience
+        sweeps = _grid(case.our_sweeps, OUR_GRID)
+        own = Device(CoreConfig(**fitting_core(problem)))
+        grids = Peers(problem, goal).grids(_grid(case.peer_sweeps, PEER_GRID))
+        grids = {MODEL: ours(problem, goal, own, sweeps), **grids}
+        rivals = {name: tuned(settings, patient) for name, settings in grids.items()}
+        yield _race(case, problem, goal, _on(case.preset, problem, goal, sweeps, patient), rivals)
+
+
+def _grid(middle: int, factors: tuple[float, ...]) -> list[int]:
+    return [round(middle * factor) for factor in factors]
+
+
+def _on(preset: str, problem: Problem, goal: float, sweeps: list[int], seconds: float) -> Trial:
+    settings = ours(problem, goal, Device(CoreConfig.preset(preset)), sweeps)
+    return tuned(settings, seconds, on_core=True)
+
+
+def _race(case: Case, problem: Problem, goal: float, core: Trial, rivals: dict[str, Trial]) -> Race:
+    name, config = Path(case.file).name.removesuffix(".txt"), CoreConfig.preset(case.preset)
+    batches = math.ceil(core.cost(True) * core.tries / core.cycles - 1e-9)
+    repeats = 3 if core.cost(False) < 1e9 else 1
+    jobs = (_job(problem, config, batches * config.replicas, core.sweeps) for _ in range(repeats))
+    return Race(name, case.preset, goal, core, rivals, min(jobs))
+
+
+def _job(problem: Problem, config: CoreConfig, reads: int, sweeps: int) -> Job:
+    """The host's time is the whole call's, less what the model spends standing in for the core."""
+    device, inside, sent = Device(config), 0.0, 0
+    exchange = device._transport.exchange
+
+    def timed(words: Any, replies: int) -> Any:
+        nonlocal inside, sent
+        start = time.process_time()
+        reply = exchange(words, replies)
+        inside, sent = inside + time.process_time() - start, sent + len(words)
+        return reply
+
+    device._transport.exchange = timed
+    start = time.process_time()
+    cost = solve(problem, device=device, reads=reads, sweeps=sweeps).cost
+    return Job(time.process_time() - start - inside, cost.link_bytes, sent, cost.cycles)
