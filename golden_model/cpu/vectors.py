@@ -96,17 +96,20 @@ def first_match(test: Callable[..., bool]) -> Callable[..., int]:
     """
 
     @compiled
+    def search_half(window: int, half: int, start: int, *arguments: Any) -> int:
+        first = none = narrow(SEARCH_LANES)
+        for lane in range(SEARCH_LANES):  # with no early exit, a few vector instructions
+            passes = test(unsigned(window + half + lane), half + lane, *arguments)
+            passes &= narrow(lane) >= narrow(start - window - half)
+            first = min(first, narrow(lane) if passes else none)
+        return window + half + first
+
+    @compiled
     def search(window: int, start: int, stop: int, *arguments: Any) -> int:
-        base = window
-        while True:
-            first = none = narrow(SEARCH_LANES)
-            for lane in range(SEARCH_LANES):  # with no early exit, a few vector instructions
-                passes = test(unsigned(base + lane), base - window + lane, *arguments)
-                passes &= narrow(lane) >= narrow(start - base)
-                first = min(first, narrow(lane) if passes else none)
-            if first < none or base + SEARCH_LANES >= stop:
-                return base + first
-            base += SEARCH_LANES
+        found = search_half(window, 0, start, *arguments)
+        if found == window + SEARCH_LANES < stop:  # a loop here would slow every narrower window
+            return search_half(window, SEARCH_LANES, start, *arguments)
+        return found
 
     return search
 
