@@ -32,6 +32,10 @@ WIDE_ROW_BITS, HURRY = 2048, ["--placer-heap-timingweight", "30"]
 SPREAD_OUT = ["--placer-heap-timingweight", "20", "--placer-heap-beta", "0.85"]
 # From this many lanes on, placing takes a quarter of an hour. A miss of timing must not repeat it.
 SLOW_TO_PLACE = 1024
+# A saved placement also holds the router's settings, some of which have no option. These let it
+# go further round a crowded spot, and give it more passes in which to clear one.
+PATIENT = {"router2/bbMargin/x": 8, "router2/bbMargin/y": 8, "router2/currCongWeightMult": 0.5}
+AIM = 1.06  # times the clock, since the router underrates the delay of a wire with many loads
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -137,7 +141,7 @@ class Flow:
             _write(folder, pins)
             cells = (netlist / "top.json").read_text()
             _write(folder, {"top.json": anchored(cells, sites) if sites else cells})
-            command = _placed(place, folder) if config.lanes >= SLOW_TO_PLACE else place
+            command = _placed(place, folder, clock) if config.lanes >= SLOW_TO_PLACE else place
             tool_log = _place_and_route(command, folder)
             (folder / "top.json").unlink()
             try:
@@ -187,14 +191,18 @@ def build(
     )
 
 
-def _placed(command: list[str], folder: Path) -> list[str]:
+def _placed(command: list[str], folder: Path, mhz: float) -> list[str]:
     """Replaces the netlist with its placement, and gives the command that only routes that."""
     placing = _without(_without(command, "--textcfg"), "--report")
     run_tool([*placing, "--no-route", "--write", "placed.json"], folder).rename(
         folder / "place.log"
     )
-    (folder / "placed.json").replace(folder / "top.json")
-    return [*_without(command, "--lpf"), "--no-pack", "--no-place"]
+    placed = json.loads((folder / "placed.json").read_text())
+    (folder / "placed.json").unlink()
+    settings = PATIENT | {"target_freq": round(AIM * mhz * 1e6)}
+    placed["modules"]["top"]["settings"] |= {name: str(value) for name, value in settings.items()}
+    _write(folder, {"top.json": json.dumps(placed)})
+    return [*_without(command, "--lpf"), "--no-pack", "--no-place", "--timing-allow-fail"]
 
 
 def _place_and_route(command: list[str], folder: Path) -> Path:
