@@ -194,12 +194,11 @@ def build(
 def _placed(command: list[str], folder: Path, mhz: float) -> list[str]:
     """Replaces the netlist with its placement, and gives the command that only routes that."""
     placing = _without(_without(command, "--textcfg"), "--report")
-    run_tool([*placing, "--no-route", "--write", "placed.json"], folder).rename(
-        folder / "place.log"
-    )
+    tool_log = run_tool([*placing, "--no-route", "--write", "placed.json"], folder)
+    tool_log.rename(folder / "place.log")
     placed = json.loads((folder / "placed.json").read_text())
     (folder / "placed.json").unlink()
-    settings = PATIENT | {"target_freq": round(AIM * mhz * 1e6)}
+    settings = PATIENT | {"target_freq": float(round(AIM * mhz * 1e6))}
     placed["modules"]["top"]["settings"] |= {name: str(value) for name, value in settings.items()}
     _write(folder, {"top.json": json.dumps(placed)})
     return [*_without(command, "--lpf"), "--no-pack", "--no-place", "--timing-allow-fail"]

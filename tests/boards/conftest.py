@@ -8,7 +8,7 @@ TOOL = """\
 import json, os, pathlib, signal, sys, time
 tool, here = pathlib.Path(sys.argv[0]).name, pathlib.Path(sys.argv[0]).parent
 with (here / "calls").open("a") as calls:
-    routes_only = "--no-place" in sys.argv and pathlib.Path("top.json").read_text() == "placed"
+    routes_only = "--no-place" in sys.argv and "target_freq" in pathlib.Path("top.json").read_text()
     print("router" if routes_only else tool, file=calls)
 fault = os.environ.get("FAULT", "").removeprefix(tool + ":")
 if tool == "yosys":
@@ -16,7 +16,7 @@ if tool == "yosys":
 elif tool == "icepack":
     pathlib.Path("top.bin").write_text("half" if fault == "kill" else "whole")
 elif "--no-route" in sys.argv:
-    pathlib.Path("placed.json").write_text("placed")
+    pathlib.Path("placed.json").write_text(json.dumps({"modules": {"top": {"settings": {}}}}))
 elif "--tmg-ripup" in sys.argv:
     print("Info: iter=200 tmgfail=5", flush=True)
     time.sleep(60)

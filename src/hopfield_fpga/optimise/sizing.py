@@ -59,6 +59,7 @@ def fitting_core(problem: Problem, update: str = "sequential") -> dict[str, Any]
     # Only 2-bit cores have been routed with these, and a small network has too few such windows.
     if bits["weight_bits"] == 2 and neurons > FEWEST_WIDE_WINDOWS * WIDE_WINDOW:
         core |= {"window": WIDE_WINDOW, "two_flips": True}
+        core |= {"inputs": False, "readback": False, "random_order": update == "random"}  # for room
     return core
 
 
