@@ -35,7 +35,7 @@ SLOW_TO_PLACE = 1024
 # A saved placement also holds the router's settings, some of which have no option. These let it
 # go further round a crowded spot, and give it more passes in which to clear one.
 PATIENT = {"router2/bbMargin/x": 8, "router2/bbMargin/y": 8, "router2/currCongWeightMult": 0.5}
-AIM = 1.06  # times the clock, since the router underrates the delay of a wire with many loads
+AIMS = (1.06, 1.04)  # times the clock: the router underrates the delay of a wire with many loads
 RESOURCE_NAMES = {
     "ICESTORM_LC": "logic_cells",
     "ICESTORM_RAM": "block_rams",
@@ -141,8 +141,10 @@ class Flow:
             _write(folder, pins)
             cells = (netlist / "top.json").read_text()
             _write(folder, {"top.json": anchored(cells, sites) if sites else cells})
-            command = _placed(place, folder, clock) if config.lanes >= SLOW_TO_PLACE else place
-            tool_log = _place_and_route(command, folder)
+            if config.lanes >= SLOW_TO_PLACE:
+                tool_log = _place_then_route(place, folder, clock)
+            else:
+                tool_log = _place_and_route(place, folder)
             (folder / "top.json").unlink()
             try:
                 routed = self._read(folder, seed)
@@ -191,17 +193,24 @@ def build(
     )
 
 
-def _placed(command: list[str], folder: Path, mhz: float) -> list[str]:
-    """Replaces the netlist with its placement, and gives the command that only routes that."""
+def _place_then_route(command: list[str], folder: Path, mhz: float) -> Path:
+    """Places once, and routes that placement for each of AIMS until one is met."""
     placing = _without(_without(command, "--textcfg"), "--report")
     tool_log = run_tool([*placing, "--no-route", "--write", "placed.json"], folder)
     tool_log.rename(folder / "place.log")
     placed = json.loads((folder / "placed.json").read_text())
     (folder / "placed.json").unlink()
-    settings = PATIENT | {"target_freq": float(round(AIM * mhz * 1e6))}
-    placed["modules"]["top"]["settings"] |= {name: str(value) for name, value in settings.items()}
-    _write(folder, {"top.json": json.dumps(placed)})
-    return [*_without(command, "--lpf"), "--no-pack", "--no-place", "--timing-allow-fail"]
+
+    def routing(aim: float) -> list[str]:
+        settings = PATIENT | {"target_freq": float(round(aim * mhz * 1e6))}
+        placed["modules"]["top"]["settings"] |= {key: str(value) for key, value in settings.items()}
+        _write(folder, {"top.json": json.dumps(placed)})
+        return [*_without(command, "--lpf"), "--no-pack", "--no-place", "--timing-allow-fail"]
+
+    for aim in AIMS[:-1]:
+        with suppress(Abandoned):
+            return run_tool([*routing(aim), INSIST], folder, check=False, abandon_at=HOPELESS)
+    return _place_and_route(routing(AIMS[-1]), folder)
 
 
 def _place_and_route(command: list[str], folder: Path) -> Path:

@@ -68,7 +68,7 @@ def test_a_large_core_is_placed_once_though_it_misses(hopfield, mock_tools, tiny
     monkeypatch.setattr("hopfield_fpga.boards.build.SLOW_TO_PLACE", 1)
     message = hopfield("build", *tiny, "--board", "ulx3s-12f", "--seed", 1, status=1)
     assert "11.50 MHz" in message
-    assert mock_tools() == ["yosys", "nextpnr-ecp5", "router", "router"]
+    assert mock_tools() == ["yosys", "nextpnr-ecp5", "router", "router", "router"]
 
 
 def test_the_cache_follows_the_content(hopfield, mock_tools, tiny):
