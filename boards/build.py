@@ -156,7 +156,7 @@ class Flow:
                 run_tool(self._pack, folder)
 
         tools = [identity(place[0]), identity(self._pack[0])]
-        key = [netlist.name, pins, place, INSIST, self._pack, *tools, *sites]
+        key = [netlist.name, pins, place, INSIST, PATIENT, AIMS, self._pack, *tools, *sites]
         return self._read(cached("routing", json.dumps(key), make), seed)
 
     def _read(self, folder: Path, seed: int) -> Routed:
